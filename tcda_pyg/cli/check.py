@@ -1,0 +1,64 @@
+import json
+from typing import Any
+
+from jsonargparse import Namespace
+
+from tcda_pyg.cli.options import Parser, add_file, named_columns
+from tcda_pyg.errors import InputError
+from tcda_pyg.formats.read import inspect_file, language_of
+from tcda_pyg.formats.reading import Reading
+from tcda_pyg.trees import depths
+from tcda_pyg.viz.terminal import plain
+
+
+def add_arguments(parser: Parser) -> None:
+    add_file(parser, columns=True)
+    parser.add_switch("--json", "Print the summary as JSON.")
+
+
+def run(options: Namespace) -> None:
+    reading = inspect_file(options.file, options.encoding, named_columns(options))
+    summary = _summary(reading)
+    if options.json:
+        print(json.dumps(summary, indent=1))
+    else:
+        for key, value in summary.items():
+            if isinstance(value, dict):
+                value = "; ".join(f"{name}: {item}" for name, item in value.items()) or "none"
+            if key != "faults":
+                for line in value if isinstance(value, list) else [value]:
+                    print(f"{key:<15}{plain(line)}")
+    if len(faults := reading.faults) == 1:
+        raise InputError(faults[0])
+    if faults:
+        raise InputError("\n".join([f"{len(faults)} faults:", *faults]))
+
+
+def _summary(reading: Reading) -> dict[str, Any]:
+    conversations, sentences = reading.conversations, reading.sentences
+    posts = [u for item in conversations for u in item.utterances if not u.placeholder]
+    tuples = [quadruple for item in conversations for quadruple in item.quadruples]
+    summary: dict[str, Any] = {
+        "format": reading.format,
+        "language": language_of([*conversations, *sentences]),
+        "conversations": len(conversations),
+        "utterances": len(posts),
+    }
+    if sentences:
+        summary |= {
+            "sentences": len(sentences),
+            "opinions": sum(len(s.opinions) for s in sentences),
+        }
+    else:
+        summary |= {
+            "empty_posts": sum(not post.text.strip() for post in posts),
+            "depth": max((max(depths(item.parents)) for item in conversations), default=0),
+            "quadruples": sum(item.complete for item in tuples),
+            "partial_tuples": sum(not item.complete for item in tuples),
+            "columns": reading.columns,
+        }
+    return summary | {
+        "repairs": dict(+reading.repairs),
+        "notes": reading.notes,
+        "faults": reading.faults,
+    }

@@ -1,0 +1,114 @@
+from pathlib import Path
+from typing import Any, Literal
+
+from jsonargparse import Namespace
+
+from tcda_pyg.cli.options import Parser, add_conversion, add_file, named_columns
+from tcda_pyg.console import console
+from tcda_pyg.conversation import Conversation
+from tcda_pyg.errors import InputError
+from tcda_pyg.formats.read import read_documents
+from tcda_pyg.formats.write import open_output
+from tcda_pyg.sentence import Sentence
+
+_SUFFIXES = (".svg", ".png", ".pdf", ".graphml")
+
+
+def add_arguments(parser: Parser) -> None:
+    add_file(parser, columns=True)
+    parser.add_argument("--output", required=True, help=f"A file ending in {', '.join(_SUFFIXES)}.")
+    parser.add_argument("--id", help="The conversation or sentence; by default the first.")
+    parser.add_argument(
+        "--graph",
+        type=Literal["tc_dag", "plain_dag", "replies"],
+        default="tc_dag",
+        help="What to draw.",
+    )
+    parser.add_argument("--window", type=int, default=3, help="The DAG's window.")
+    parser.add_switch("--compare", "Set the TC-DAG beside the reply graph and the plain DAG.")
+    parser.add_switch("--quadruples", "Show the file's quadruples, or those that --model finds.")
+    parser.add_switch("--attention", "Weight the edges by the attention of --model.")
+    parser.add_argument("--model", help="en, zh, a folder or a hub id.")
+    parser.add_argument(
+        "--root", help="Draw only the subtree of this utterance, and its ancestors."
+    )
+    parser.add_argument("--max_posts", type=int, default=60, help="The most posts in a picture.")
+    add_conversion(parser)
+
+
+def run(options: Namespace) -> None:
+    output = Path(options.output)
+    if output.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"--output {output} must end in one of {', '.join(_SUFFIXES)}")
+    if options.window < 1:
+        raise InputError(f"--window must be at least 1, not {options.window}")
+    if options.attention and not options.model:
+        raise InputError("--attention needs a --model")
+    document = _choose(options)
+    attention = None
+    if options.model:
+        from tcda_pyg.extractor import Extractor
+
+        extractor = Extractor.from_pretrained(options.model)
+        document = extractor.predict(document)[0]
+        attention = extractor.attention(document) if options.attention else None
+
+    if output.suffix.lower() == ".graphml":
+        _write_graphml(document, attention, options, output)
+        return
+    from tcda_pyg.viz.dag import draw_comparison, draw_conversation
+    from tcda_pyg.viz.fonts import save_figure
+    from tcda_pyg.viz.sentence import draw_sentence
+
+    style = {name: options[name] for name in ("window", "quadruples", "root", "max_posts")}
+    figure: Any
+    if isinstance(document, Sentence):
+        figure = draw_sentence(document, head=options.head, conversion=options.conversion).figure
+    elif options.compare:
+        figure = draw_comparison(document, attention=attention, **style)
+    else:
+        figure = draw_conversation(
+            document, kind=options.graph, attention=attention, **style
+        ).figure
+    save_figure(figure, output)
+
+
+def _choose(options: Namespace) -> Any:
+    documents = read_documents(
+        options.file, encoding=options.encoding, columns=named_columns(options)
+    )
+    if options.id is None:
+        if len(documents) > 1:
+            console.print(
+                f"Drawing {documents[0].id!r}, the first of {len(documents)}; --id chooses."
+            )
+        return documents[0]
+    for document in documents:
+        if document.id == options.id:
+            return document
+    examples = ", ".join(document.id for document in documents[:5])
+    raise InputError(
+        f"{options.file} has nothing with the id {options.id!r}; its first are {examples}"
+    )
+
+
+def _write_graphml(
+    document: Conversation | Sentence, attention: Any, options: Namespace, output: Path
+) -> None:
+    import networkx as nx
+
+    from tcda_pyg import graphs, ssa
+    from tcda_pyg.viz.dag import cut_to_subtree
+    from tcda_pyg.viz.fonts import printable
+
+    if isinstance(document, Sentence):
+        graph = ssa.to_networkx(document, options.head, options.conversion)
+    else:
+        shown = cut_to_subtree(document, options.root, 2 * len(document.utterances))
+        graph = graphs.to_networkx(shown, options.graph, options.window)
+        nx.set_edge_attributes(graph, attention or {}, "attention")
+    for _, data in graph.nodes(data=True):
+        if data.get("speaker", "") is None:
+            del data["speaker"]
+    with open_output(output) as stream:
+        stream.write(printable("\n".join(nx.generate_graphml(graph, encoding="unicode"))))

@@ -1,0 +1,72 @@
+"""Chooses the command, and turns what goes wrong into one message and an exit status."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from tcda_pyg.errors import InputError, InputWarning, TrainingError
+
+COMMANDS = {
+    "predict": "Find quadruples in your own threads, or opinions in sentences.",
+    "check": "Say what is read from a file, and list its faults.",
+    "train": "Train a model.",
+    "experiment": "Train recipes over several seeds, and tabulate the validation scores.",
+    "evaluate": "Score a model on a labelled file.",
+    "score": "Score a prediction file against a gold file.",
+    "coverage": "Score what a labelling scheme keeps of the gold labels.",
+    "draw": "Draw a conversation's DAG, or a sentence's arcs.",
+    "export": "Copy a run's model into a folder of its own, to share.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if name in ("-h", "--help"):
+        listing = "".join(f"  {command:<12}{summary}\n" for command, summary in COMMANDS.items())
+        print(
+            f"usage: tcda COMMAND [options]\n\n{listing}\n`tcda COMMAND --help` lists the options."
+        )
+        return 0
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        if name not in COMMANDS:
+            raise InputError(f"{name!r} is not one of the commands {', '.join(COMMANDS)}")
+        from tcda_pyg.cli.options import Parser
+
+        # Each command imports torch only once it runs, so that help comes at once.
+        command = import_module(f"tcda_pyg.cli.{name}")
+        parser = Parser(prog=f"tcda {name}", description=COMMANDS[name])
+        command.add_arguments(parser)
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", InputWarning)
+            warnings.showwarning = _WarningPrinter()
+            command.run(parser.parse_args([_underscored(argument) for argument in arguments]))
+    except (InputError, TrainingError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        return 141
+    return 0
+
+
+def _underscored(argument: str) -> str:
+    """Let --batch-size stand for --batch_size."""
+    return re.sub(r"^--([\w-]+)", lambda match: "--" + match[1].replace("-", "_"), argument)
+
+
+class _WarningPrinter:
+    def __init__(self) -> None:
+        self.seen: set[str] = set()
+
+    def __call__(self, message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in self.seen and os.environ.get("RANK", "0") == "0":
+            self.seen.add(str(message))
+            print(f"warning: {message}", file=sys.stderr)

@@ -1,0 +1,103 @@
+"""The options that several commands share."""
+
+import json
+from argparse import SUPPRESS
+from dataclasses import fields
+from typing import Any, Literal, NoReturn
+
+from jsonargparse import ArgumentParser, Namespace
+
+from tcda_pyg.errors import InputError
+from tcda_pyg.metrics.counts import Scores
+from tcda_pyg.training.config import TrainConfig
+
+_COLUMNS = ("id", "parent", "speaker", "text", "conversation")
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str, ex: Exception | None = None) -> NoReturn:
+        raise InputError(f"{' '.join(message.split())} (see `{self.prog} --help`)")
+
+    def add_switch(self, name: str, help: str) -> None:
+        self.add_argument(name, action="store_true", help=help)
+
+
+def add_file(parser: Parser, name: str = "file", columns: bool = False) -> None:
+    parser.add_argument(name, type=str, help="The file to read.")
+    parser.add_argument("--encoding", type=str, default="utf-8", help="The file's text encoding.")
+    for role in _COLUMNS if columns else ():
+        parser.add_argument(f"--{role}_column", help=f"The name of the {role} column.")
+
+
+def named_columns(options: Namespace) -> dict[str, str]:
+    return {role: name for role in _COLUMNS if (name := options.get(f"{role}_column"))}
+
+
+def add_conversion(parser: Parser) -> None:
+    parser.add_argument(
+        "--head",
+        type=Literal["first", "final"],
+        default="first",
+        help="The head of a sentence's span.",
+    )
+    parser.add_argument(
+        "--conversion",
+        type=Literal["paper", "strict", "inside", "overlap"],
+        default="paper",
+        help="How opinions become arcs and back.",
+    )
+
+
+def add_model(parser: Parser) -> None:
+    parser.add_argument(
+        "--model", help="en, zh, a folder or a hub id; by default en or zh, by the text."
+    )
+    parser.add_argument(
+        "--threshold",
+        type=float | None,
+        help="The score a quadruple needs; by default the model's own.",
+    )
+    parser.add_argument(
+        "--device", type=Literal["auto", "cpu", "cuda"], default="auto", help="Where to run."
+    )
+    parser.add_argument(
+        "--precision",
+        type=Literal["auto", "fp32", "bf16"],
+        default="auto",
+        help="auto is bf16 where the hardware has it.",
+    )
+    parser.add_argument(
+        "--max_candidates",
+        type=int | None,
+        help="The most spans of one role to link in one window.",
+    )
+
+
+def add_settings(parser: Parser, skip: set[str] | None = None) -> None:
+    """Add a flag for each field of the config. One that is not given leaves the recipe's value."""
+    parser.add_class_arguments(TrainConfig, skip=set(skip or ()))
+    for action in parser._actions:
+        if action.dest in {field.name for field in fields(TrainConfig)}:
+            if isinstance(action.default, bool):
+                action.nargs, action.const = "?", True
+            action.default = SUPPRESS
+
+
+def given_settings(options: Namespace) -> dict[str, Any]:
+    return {
+        field.name: options[field.name] for field in fields(TrainConfig) if field.name in options
+    }
+
+
+def add_score_options(parser: Parser) -> None:
+    parser.add_switch("--json", "Print the scores as JSON, in fractions.")
+    parser.add_switch("--displacement", "For sentences, score arcs by their displacement instead.")
+
+
+def show_scores(scores: Scores, options: Namespace) -> None:
+    from tcda_pyg.viz.terminal import print_scores
+
+    if options.json:
+        print(json.dumps(scores, indent=1))
+    else:
+        print_scores(scores, "displacement" if options.get("displacement") else "score")

@@ -1,0 +1,76 @@
+"""The benchmarks that download by name, each file pinned by its commit and git blob id."""
+
+from typing import NamedTuple
+
+_RAW = "https://raw.githubusercontent.com"
+_DIAASQ = f"{_RAW}/unikcc/DiaASQ/a7e3e35b07ca618f8e72d0e59b2ee38e860e45ac/data/dataset"
+_SEMEVAL = (
+    f"{_RAW}/jerbarnes/semeval22_structured_sentiment/aa65f2c9fd65a1b7f31b96878da8912b8ff3f67c/data"
+)
+
+
+class RemoteFile(NamedTuple):
+    url: str
+    blob_id: str
+    path: str  # below the data folder
+
+
+def _files(url: str, folder: str, names: list[str], ids: tuple[str, ...]) -> dict[str, RemoteFile]:
+    return {
+        split: RemoteFile(f"{url}/{name}.json", blob_id, f"{folder}/{name}.json")
+        for split, name, blob_id in zip(("train", "valid", "test"), names, ids, strict=True)
+    }
+
+
+def _diaasq(name: str, *ids: str) -> dict[str, RemoteFile]:
+    return _files(f"{_DIAASQ}/{name}", f"diaasq/{name}", ["train", "valid", "test"], ids)
+
+
+def _semeval(name: str, *ids: str) -> dict[str, RemoteFile]:
+    return _files(f"{_SEMEVAL}/{name}", f"semeval22/{name}", ["train", "dev", "test"], ids)
+
+
+BENCHMARKS = {
+    "diaasq-en": _diaasq(
+        "jsons_en",
+        "fef3e0dd875aa41c4ee0ee1d2f18e9e14817f170",
+        "8796a56710549d864945a2621ca4b2d64b757089",
+        "a1fde173f5eb04e54d9c18c2d2faa3d690e2bc4b",
+    ),
+    "diaasq-zh": _diaasq(
+        "jsons_zh",
+        "1990d7f42029a1808f88413dad4e4a44f2e88204",
+        "3c8bfb40017d88ab6d7c953d90ff819b2b090cf3",
+        "405591ca6dc3d07520a37c5b18c7080b1642290a",
+    ),
+    "multibooked-ca": _semeval(
+        "multibooked_ca",
+        "eaae4ff4ccdc0df67916d54971120e1567f3e658",
+        "cf3b74aea577c9ccaa9f420491185be3d97accd3",
+        "294863a67a1ff07a879c7fd3b40a5de62ae1c431",
+    ),
+    "multibooked-eu": _semeval(
+        "multibooked_eu",
+        "1c9890e0d49af1a6a56f108248ea6283c2510a43",
+        "ccd55b87d8d37af0eb4e85c26fb843f4eae17b37",
+        "28df30421cd3b3897ffab54643f2f7c107d39bb7",
+    ),
+    "norec": _semeval(
+        "norec",
+        "37ea3986481a78739bd6f0463e82189b9ae6a266",
+        "11ae04fc16dc73f68d25abe765609c889650c4c4",
+        "fcce476af6925a9ae99accd1634818ad46fbde85",
+    ),
+    "opener-en": _semeval(
+        "opener_en",
+        "eda1636d374dc4f14652550e5f762a15a0a92f59",
+        "38baa3cae204dfee8dffd3860fc71e0834189af1",
+        "72e801e53b62d89a39c4605fdea0a4d7768a4dbf",
+    ),
+    "opener-es": _semeval(
+        "opener_es",
+        "337d3b5640b68cac953f8165c2bc04bb76327204",
+        "43dd1d9f6a4ffe85b99656e8eddad8a96f739edb",
+        "7e11386abea5763a9072a2de4888b953da645301",
+    ),
+}

@@ -1,0 +1,59 @@
+import hashlib
+import json
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch_geometric.data import HeteroData, InMemoryDataset
+
+from tcda_pyg.atomic import replace_text, replacing
+from tcda_pyg.console import progress_bar
+from tcda_pyg.datasets.download import cache_folder
+from tcda_pyg.errors import InputWarning, warn
+
+
+class GraphDataset(InMemoryDataset):
+    """The graphs of conversations or sentences, cached in the user's cache folder.
+
+    Args:
+        documents: The conversations or sentences.
+        build: Gives the graphs of one document. Each is stored with its ``document`` number.
+        settings: Everything else that the graphs depend on. With the documents and the package's
+            graph code it keys the cache, which therefore cannot go stale.
+    """
+
+    def __init__(
+        self,
+        documents: Sequence[Any],
+        build: Callable[[Any], Iterable[HeteroData]],
+        settings: object = None,
+    ) -> None:
+        self._documents, self._build = documents, build
+        key = hashlib.sha256(ascii((documents, settings)).encode())
+        package = Path(__file__).parents[1]
+        for pattern in ("*.py", "graphs/*.py", "ssa/*.py"):
+            for source in sorted(package.glob(pattern)):
+                key.update(source.read_bytes())
+        super().__init__(str(cache_folder() / "graphs" / key.hexdigest()[:32]), log=False)
+        self.load(self.processed_paths[0])
+        for message in json.loads(Path(self.processed_paths[1]).read_text(encoding="utf-8")):
+            warn(message)
+
+    @property
+    def processed_file_names(self) -> list[str]:
+        return ["graphs.pt", "warnings.json"]
+
+    def process(self) -> None:
+        graphs = []
+        with progress_bar() as bar, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", InputWarning)
+            for number, document in enumerate(bar.track(self._documents, description="Preparing")):
+                for graph in self._build(document):
+                    graph.document = torch.tensor([number])
+                    graphs.append(graph)
+        with replacing(Path(self.processed_paths[0])) as partial:
+            self.save(graphs, str(partial))
+        messages = [str(item.message) for item in caught if item.category is InputWarning]
+        replace_text(Path(self.processed_paths[1]), json.dumps(messages))

@@ -1,0 +1,58 @@
+"""The objects of a JSON or JSON Lines file, each with its place."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tcda_pyg.errors import InputError
+from tcda_pyg.formats.reading import MAX_JSON_NESTING, Reading, Record, excerpt
+
+_CONTENT = re.compile(r"\S")
+
+
+def json_records(text: str, reading: Reading) -> list[Record]:
+    """Parse one array of objects, or objects one after another.
+
+    In JSON Lines a broken line is a fault of its own, and the other lines are still read.
+    """
+    decoder = json.JSONDecoder()
+    records: list[Record] = []
+    line, counted, position = 1, 0, 0
+    while match := _CONTENT.search(text, position):
+        line += text.count("\n", counted, match.start())
+        counted = match.start()
+        try:
+            with _deep_nesting():
+                value, position = decoder.raw_decode(text, counted)
+        except RecursionError:
+            raise InputError(
+                f"{reading.path}, line {line}: the JSON is nested too deeply (the limit is "
+                f"{MAX_JSON_NESTING:,} levels); export one post a line instead"
+            ) from None
+        except json.JSONDecodeError as error:
+            position = text.find("\n", counted) + 1 or len(text)
+            one_a_line = text.startswith("{", position) or (records and position == len(text))
+            if text[counted] == "[" or not one_a_line:
+                raise InputError(f"{reading.path} is not valid JSON: {error}") from None
+            reading.faults.append(f"{reading.path}, line {line}: not valid JSON ({error.msg})")
+            continue
+        for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+            place = f"item {number}" if isinstance(value, list) else f"line {line}"
+            with reading.at(place):
+                if not isinstance(item, dict):
+                    raise InputError(f"expected a JSON object, found {excerpt(item)}")
+                records.append((place, item))
+    return records
+
+
+@contextmanager
+def _deep_nesting() -> Iterator[None]:
+    # A Reddit listing nests five levels a reply, so Python's default would stop at 200 replies.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + MAX_JSON_NESTING)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)

@@ -1,0 +1,110 @@
+"""What a reader found in a file, and the pieces that all readers share."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tcda_pyg.conversation import SENTIMENTS, Conversation, Sentiment
+from tcda_pyg.errors import InputError
+from tcda_pyg.sentence import Sentence
+
+MAX_FILE_BYTES = 2**30
+MAX_POST_CHARACTERS = 1_000_000
+MAX_JSON_NESTING = 5_000
+
+# A JSON object, after its place in the file ("line 3").
+Record = tuple[str, dict[str, Any]]
+
+
+@dataclass
+class Reading:
+    """The sound documents of a file, with the repairs made and the faults of the others."""
+
+    path: Path
+    format: str = ""
+    conversations: list[Conversation] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)
+    repairs: Counter[str] = field(default_factory=Counter)
+    # What is odd, but was read all the same.
+    notes: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """Record an ``InputError`` as a fault at this place, and carry on after the block."""
+        try:
+            yield
+        except InputError as error:
+            self.faults.append(f"{self.path}, {place}: {error}")
+
+    def add(self, conversation: Conversation) -> None:
+        for utterance in conversation.utterances:
+            if len(utterance.text) > MAX_POST_CHARACTERS:
+                raise InputError(
+                    f"post {utterance.id!r} has {len(utterance.text):,} characters, over the limit "
+                    f"of {MAX_POST_CHARACTERS:,}; split it"
+                )
+        self.conversations.append(conversation)
+
+
+def read_text(path: Path, encoding: str = "utf-8") -> str:
+    try:
+        if (size := path.stat().st_size) > MAX_FILE_BYTES:
+            raise InputError(
+                f"{path} has {size:,} bytes, over the limit of {MAX_FILE_BYTES:,}; split it"
+            )
+        return path.read_text(encoding=encoding).removeprefix("\ufeff")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeError as error:
+        raise InputError(
+            f"{path} is not {encoding} text ({error}); save it as UTF-8, or name its encoding "
+            "with --encoding, such as cp1252, gb18030 or utf-16"
+        ) from None
+    except LookupError:
+        raise InputError(f"--encoding {encoding!r} is not a known encoding") from None
+
+
+def get(record: Any, key: str, kind: type | tuple[type, ...], default: Any = ...) -> Any:
+    """Return a field of a JSON object, checking its type. Without a default it is required."""
+    if not isinstance(record, dict):
+        raise InputError(f"expected an object with {key!r}, found {excerpt(record)}")
+    value = record.get(key)
+    if value is None:
+        if default is ...:
+            raise InputError(f"{key!r} is missing")
+        return default
+    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+        names = {str: "a string", int: "a whole number", float: "a number", list: "a list"}
+        expected = names.get(kind[0] if isinstance(kind, tuple) else kind, "an object")
+        raise InputError(
+            f"{key!r} must be {'true or false' if kind is bool else expected}, not {excerpt(value)}"
+        )
+    return value
+
+
+def get_id(record: Any, key: str, default: Any = ...) -> Any:
+    """Return a field that is a string or a whole number, as a string."""
+    value = get(record, key, (str, int), default)
+    return None if value is None else str(value)
+
+
+def excerpt(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def parse_sentiment(name: Any) -> Sentiment:
+    """Read a sentiment in full or as DiaASQ abbreviates it, in any letter case."""
+    key = str(name).strip().lower()
+    for sentiment in SENTIMENTS:
+        if key in (sentiment, sentiment[:3]):
+            return sentiment
+    if key in ("doubt", "amb", "other"):
+        return "neutral"
+    raise InputError(f"the sentiment {excerpt(name)} is not one of {', '.join(SENTIMENTS)}")

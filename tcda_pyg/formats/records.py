@@ -1,0 +1,97 @@
+"""Findings as flat records, for pandas and for spreadsheets."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TextIO
+
+from tcda_pyg.conversation import ROLES, Conversation
+from tcda_pyg.sentence import OPINION_ROLES, Fragment, Sentence
+
+_CONTEXT_CHARACTERS = 200
+_CONVERSATION_COLUMNS = [
+    "conversation", "utterance", "speaker", *ROLES, "sentiment", "score", "context",
+    *(f"{role}_{field}" for role in ROLES for field in ("utterance", "start", "end")),
+]  # fmt: skip
+_SENTENCE_COLUMNS = [
+    "sentence", *OPINION_ROLES, "polarity", "context", *(f"{role}_offsets" for role in OPINION_ROLES)
+]  # fmt: skip
+
+
+def to_records(results: Iterable[Conversation | Sentence]) -> list[dict[str, Any]]:
+    """Return one record for each quadruple or opinion, ready for ``pandas.DataFrame``.
+
+    ``context`` is the text around the opinion. The other columns of the opinion's post follow,
+    with ``meta_`` before any name that is already taken.
+    """
+    return [
+        record
+        for document in results
+        for record in (
+            _quadruples(document) if isinstance(document, Conversation) else _opinions(document)
+        )
+    ]
+
+
+def _quadruples(conversation: Conversation) -> Iterator[dict[str, Any]]:
+    for item in conversation.quadruples:
+        anchor = next(filter(None, reversed(item.spans)))
+        post = conversation[anchor.utterance]
+        values: list[Any] = [conversation.id, post.id, post.speaker]
+        values += [span and span.text for span in item.spans]
+        values += [item.sentiment, item.score, around(post.text, anchor.start, anchor.end)]
+        for span in item.spans:
+            values += [span.utterance, span.start, span.end] if span else [None] * 3
+        yield _with_meta(dict(zip(_CONVERSATION_COLUMNS, values, strict=True)), post.meta)
+
+
+def _opinions(sentence: Sentence) -> Iterator[dict[str, Any]]:
+    for item in sentence.opinions:
+        anchor = item.expression[0] if item.expression else Fragment(0, 0, "")
+        values: list[Any] = [sentence.id, *(fragments_text(role) for role in item.roles)]
+        values += [item.polarity, around(sentence.text, anchor.start, anchor.end)]
+        values += [
+            " ".join(f"[{part.start}:{part.end}]" for part in role) or None for role in item.roles
+        ]
+        yield _with_meta(dict(zip(_SENTENCE_COLUMNS, values, strict=True)), sentence.meta)
+
+
+def fragments_text(fragments: Iterable[Fragment]) -> str | None:
+    return " … ".join(part.text for part in fragments) or None
+
+
+def around(text: str, start: int, end: int, reach: int = _CONTEXT_CHARACTERS) -> str:
+    low, high = max(0, start - reach), end + reach
+    return "…" * (low > 0) + text[low:high] + "…" * (high < len(text))
+
+
+def _with_meta(record: dict[str, Any], meta: Mapping[str, Any]) -> dict[str, Any]:
+    for key, value in meta.items():
+        while key in record:
+            key = f"meta_{key}"
+        record[key] = value
+    return record
+
+
+def write_csv(results: Iterable[Conversation | Sentence], stream: TextIO) -> None:
+    results = list(results)
+    records = to_records(results)
+    fixed = (
+        _SENTENCE_COLUMNS if results and isinstance(results[0], Sentence) else _CONVERSATION_COLUMNS
+    )
+    columns = list(dict.fromkeys([*fixed, *(key for record in records for key in record)]))
+    # Without the byte order mark, Excel reads UTF-8 as the system's code page.
+    stream.write("\ufeff")
+    writer = csv.writer(stream)
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(record.get(column)) for column in columns] for record in records)
+
+
+def _cell(value: Any) -> Any:
+    """Put an apostrophe before what a spreadsheet would run as a formula, or round as a number."""
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str) or re.fullmatch(r"-\d{1,15}(\.\d+)?", value):
+        return value
+    return f"'{value}" if re.match(r"\s*[-=+@]|[\t\r]|\d{16,}$", value) else value

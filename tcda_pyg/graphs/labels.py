@@ -1,0 +1,182 @@
+"""Labels and predictions in terms of a window's tokens, and their way to and from characters."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import torch
+from torch_geometric.data import HeteroData
+
+from tcda_pyg.conversation import ROLES, SENTIMENTS, Conversation, LabelledSpan, Quadruple, Span
+from tcda_pyg.graphs.dag import edge_tensor
+from tcda_pyg.graphs.schema import IN_UTTERANCE, SPAN, TUPLE_FIRST, TUPLE_LAST
+from tcda_pyg.graphs.windows import Window
+from tcda_pyg.words import split_spaces
+
+# The first and the last token.
+TokenSpan = tuple[int, int]
+NO_SENTIMENT = -1
+
+
+class RoleSpan(NamedTuple):
+    role: int
+    span: TokenSpan
+    sentiment: int = NO_SENTIMENT
+
+
+class TokenTuple(NamedTuple):
+    spans: tuple[TokenSpan | None, ...]
+    sentiment: int
+    score: float = 1.0
+
+
+@dataclass
+class Labels:
+    """What one window holds, or what a model found in it."""
+
+    spans: list[RoleSpan] = field(default_factory=list)
+    tuples: list[TokenTuple] = field(default_factory=list)
+
+    def store(self, graph: HeteroData) -> None:
+        graph[SPAN].edge_index = edge_tensor([item.span for item in self.spans])
+        graph[SPAN].role = _longs(item.role for item in self.spans)
+        graph[SPAN].sentiment = _longs(item.sentiment for item in self.spans)
+        graph["tuple"].num_nodes = len(self.tuples)
+        graph["tuple"].sentiment = _longs(item.sentiment for item in self.tuples)
+        members = [
+            (number, role, span)
+            for number, item in enumerate(self.tuples)
+            for role, span in enumerate(item.spans)
+            if span is not None
+        ]
+        graph[TUPLE_FIRST].edge_index = edge_tensor([(n, span[0]) for n, _, span in members])
+        graph[TUPLE_LAST].edge_index = edge_tensor([(n, span[1]) for n, _, span in members])
+        graph[TUPLE_FIRST].role = _longs(role for _, role, _ in members)
+
+    @classmethod
+    def load(cls, graph: HeteroData) -> "Labels":
+        store = graph[SPAN]
+        columns = store.role.tolist(), *store.edge_index.tolist(), store.sentiment.tolist()
+        spans = [
+            RoleSpan(r, (i, j), sentiment) for r, i, j, sentiment in zip(*columns, strict=True)
+        ]
+        members: list[list[TokenSpan | None]] = [[None] * 3 for _ in graph["tuple"].sentiment]
+        for number, first, last, role in zip(
+            *graph[TUPLE_FIRST].edge_index.tolist(),
+            graph[TUPLE_LAST].edge_index[1].tolist(),
+            graph[TUPLE_FIRST].role.tolist(),
+            strict=True,
+        ):
+            members[number][role] = (first, last)
+        sentiments = graph["tuple"].sentiment.tolist()
+        return cls(
+            spans, [TokenTuple(tuple(m), s) for m, s in zip(members, sentiments, strict=True)]
+        )
+
+
+def _longs(values: Iterable[int]) -> torch.Tensor:
+    return torch.tensor(list(values), dtype=torch.long)
+
+
+class LabelPlacer:
+    """Finds a conversation's labels among the tokens of its windows."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+        self.spans: dict[str, list[LabelledSpan]] = {}
+        self.tuples: dict[str, list[Quadruple]] = {}
+        for item in conversation.labelled_spans():
+            self.spans.setdefault(item.span.utterance, []).append(item)
+        for quadruple in conversation.quadruples:
+            if anchor := next(filter(None, quadruple.spans), None):
+                self.tuples.setdefault(anchor.utterance, []).append(quadruple)
+        self.unplaced = {item for items in self.tuples.values() for item in items}
+
+    def place(self, window: Window) -> Labels:
+        ids = [self.conversation.utterances[segment.utterance].id for segment in window.segments]
+        labels = Labels()
+        for name in dict.fromkeys(ids):
+            for item in self.spans.get(name, []):
+                if span := self._locate(item.span, window):
+                    sentiment = _sentiment_number(item.sentiment)
+                    labels.spans.append(RoleSpan(ROLES.index(item.role), span, sentiment))
+            for quadruple in self.tuples.get(name, []):
+                spans = tuple(span and self._locate(span, window) for span in quadruple.spans)
+                if spans.count(None) == quadruple.spans.count(None):
+                    labels.tuples.append(TokenTuple(spans, _sentiment_number(quadruple.sentiment)))
+                    self.unplaced.discard(quadruple)
+        return labels
+
+    def _locate(self, span: Span, window: Window) -> TokenSpan | None:
+        """Return the tokens of the words that the span touches, if one segment has them all."""
+        start = span.end - len(span.text.lstrip())
+        end = span.start + len(span.text.rstrip())
+        offset = 1
+        for segment in window.segments:
+            tokens = segment.tokens
+            if segment.utterance == self.conversation.index[span.utterance] and tokens:
+                first = bisect_right(tokens, start, key=lambda token: token.end)
+                last = bisect_left(tokens, end, key=lambda token: token.start) - 1
+                if tokens[0].start <= start and end <= tokens[-1].end and first <= last:
+                    return offset + first, offset + last
+            offset += segment.length
+        return None
+
+
+def _sentiment_number(sentiment: str | None) -> int:
+    return NO_SENTIMENT if sentiment is None else SENTIMENTS.index(sentiment)
+
+
+def merge_windows(
+    conversation: Conversation, windows: Iterable[tuple[HeteroData, Labels]]
+) -> Conversation:
+    """Return the conversation with what was found in its windows, in reading order.
+
+    A finding that lies wholly in a window's context is left to the window that owns it.
+    """
+    spans: dict[object, LabelledSpan] = {}
+    tuples: dict[object, Quadruple] = {}
+    for graph, labels in windows:
+        text = _WindowText(conversation, graph)
+        for role, span, number in labels.spans:
+            if text.owns([span]):
+                sentiment = None if number == NO_SENTIMENT else SENTIMENTS[number]
+                item = LabelledSpan(ROLES[role], text.span(span), sentiment)
+                spans.setdefault((role, item.span), item)
+        for members, number, score in labels.tuples:
+            if text.owns(members):
+                target, aspect, opinion = (span and text.span(span) for span in members)
+                sentiment = SENTIMENTS[number] if opinion else None
+                quadruple = Quadruple(target, aspect, opinion, sentiment, round(score, 4))
+                rival = tuples.get((quadruple.spans, sentiment))
+                if rival is None or (rival.score or 0) < score:
+                    tuples[quadruple.spans, sentiment] = quadruple
+
+    def place(quadruple: Quadruple) -> list[tuple[int, int, int]]:
+        present = filter(None, reversed(quadruple.spans))
+        return [(conversation.index[span.utterance], span.start, span.end) for span in present]
+
+    quadruples = tuple(sorted(tuples.values(), key=place))
+    return replace(conversation, quadruples=quadruples, spans=tuple(spans.values()))
+
+
+class _WindowText:
+    def __init__(self, conversation: Conversation, graph: HeteroData) -> None:
+        segment = graph[IN_UTTERANCE].edge_index[1]
+        self.conversation = conversation
+        self.offsets = graph["token"].offsets.tolist()
+        self.source = graph["utterance"].source[segment].tolist()
+        self.owned = graph["utterance"].owned[segment].tolist()
+
+    def owns(self, spans: Sequence[TokenSpan | None]) -> bool:
+        return any(self.owned[span[0]] for span in spans if span)
+
+    def span(self, tokens: TokenSpan) -> Span:
+        utterance = self.conversation.utterances[self.source[tokens[0]]]
+        start, end = self.offsets[tokens[0]][0], self.offsets[tokens[1]][1]
+        if self.conversation.pretokenized:
+            for low, high in split_spaces(utterance.text):
+                start = low if low < start < high else start
+                end = high if low < end < high else end
+        return Span(utterance.id, start, end, utterance.text[start:end])

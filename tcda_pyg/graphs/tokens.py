@@ -1,0 +1,75 @@
+"""Text as an encoder's pieces, each of which remembers the characters of its word."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tcda_pyg.errors import InputError, warn
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_CLOSING = frozenset([*".,!?;:)%", "'s", "n't", "'re", "'ve", "'ll", "'d", "'m"])
+_HIGH_UNKNOWN_RATE = 0.1
+
+
+class Token(NamedTuple):
+    """A piece. ``start:end`` is its whole word, which it may be the first or last piece of."""
+
+    id: int
+    start: int = -1
+    end: int = -1
+    first: bool = False
+    last: bool = False
+
+
+class Tokenizer:
+    """Splits words into pieces one by one, so that the spacing between them has no effect.
+
+    Without a Hugging Face tokenizer each word is one piece, which is enough to measure coverage.
+    Without ``word_spaces``, a byte-level tokenizer such as RoBERTa's cuts words into more pieces.
+    """
+
+    def __init__(self, pretrained: Any = None, word_spaces: bool = True) -> None:
+        self.pretrained, self.word_spaces = pretrained, word_spaces
+        self.start_id, self.end_id, self.unknown_id = 0, 0, -1
+        if pretrained is not None:
+            self.start_id, self.end_id = pretrained.cls_token_id, pretrained.sep_token_id
+            if self.start_id is None or self.end_id is None:
+                raise InputError(
+                    f"{pretrained.name_or_path} has no [CLS] and [SEP] tokens; "
+                    "name an encoder such as BERT or RoBERTa"
+                )
+            self.unknown_id = pretrained.unk_token_id or self.end_id
+        self.pieces = lru_cache(maxsize=200_000)(self._pieces)
+
+    def __call__(self, text: str, words: Sequence[tuple[int, int]]) -> list[Token]:
+        tokens = []
+        for start, end in words:
+            ids = self.pieces(text[start:end])
+            tokens += [Token(id, start, end, i == 0, i == len(ids) - 1) for i, id in enumerate(ids)]
+        return tokens
+
+    def _pieces(self, word: str) -> list[int]:
+        if self.pretrained is None:
+            return [0]
+        word = unicodedata.normalize("NFKC", word).translate(_STRAIGHT_QUOTES)
+        # A lone surrogate, left where an export cut an emoji in half, would crash the tokenizer.
+        word = word.encode(errors="replace").decode()
+        ids = self._encode(word)
+        if self.unknown_id in ids:
+            # bert-base-chinese is marked as cased, but knows no capital letters.
+            ids = self._encode(word.lower())
+        return ids or [self.unknown_id]
+
+    def _encode(self, word: str) -> list[int]:
+        spaced = f" {word}" if self.word_spaces and word.lower() not in _CLOSING else word
+        return self.pretrained.encode(
+            spaced, add_special_tokens=False, split_special_tokens=True, verbose=False
+        )
+
+    def warn_of_unknowns(self, unknown: int, total: int) -> None:
+        if unknown > max(10, _HIGH_UNKNOWN_RATE * total):
+            warn(
+                f"{unknown / total:.0%} of the text is unknown to the encoder "
+                f"{self.pretrained.name_or_path}; is it made for this language?"
+            )

@@ -1,0 +1,29 @@
+from collections.abc import Hashable, Set
+from dataclasses import dataclass
+
+# For each metric, its precision, recall and f1 as fractions.
+Scores = dict[str, dict[str, float]]
+
+
+@dataclass
+class Counts:
+    """Credit and totals, summed over a corpus."""
+
+    predicted_credit: float = 0
+    gold_credit: float = 0
+    predicted: int = 0
+    gold: int = 0
+
+    def add(self, gold: Set[Hashable], predicted: Set[Hashable]) -> None:
+        """Count exact matches between the sets of one document."""
+        matches = len(gold & predicted)
+        self.predicted_credit += matches
+        self.gold_credit += matches
+        self.predicted += len(predicted)
+        self.gold += len(gold)
+
+    def scores(self) -> dict[str, float]:
+        precision = self.predicted_credit / self.predicted if self.predicted else 0.0
+        recall = self.gold_credit / self.gold if self.gold else 0.0
+        f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+        return {"precision": precision, "recall": recall, "f1": f1}

@@ -1,0 +1,1 @@
+"""The models, assembled from the layers. They are internal: use ``Extractor`` and ``train``."""

@@ -1,0 +1,156 @@
+"""Model folders: JSON and safetensors, so that loading one unpickles nothing and runs no code."""
+
+import json
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import snapshot_download
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from tcda_pyg.atomic import replace_text, replacing
+from tcda_pyg.errors import InputError
+from tcda_pyg.formats.reading import get, read_text
+from tcda_pyg.models.base import Model
+from tcda_pyg.models.config import ModelConfig
+from tcda_pyg.models.factory import build_model
+
+FORMAT_VERSION = 1
+CONFIG, WEIGHTS, ENCODER = "config.json", "model.safetensors", "encoder"
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+def trainable_weights(model: Model[Any]) -> dict[str, Tensor]:
+    return {name: value for name, value in model.named_parameters() if value.requires_grad}
+
+
+def save_model(
+    model: Model[Any], folder: Path, about: dict[str, Any], compact: bool = False
+) -> None:
+    """Write a model with its card.
+
+    Args:
+        model: The model, with its adapters unmerged.
+        folder: Where to write.
+        about: How it was trained and how it scored.
+        compact: Keep only what was trained, in half precision. The rest of the encoder is then
+            loaded by its name and revision.
+    """
+    weights = trainable_weights(model) if compact else model.state_dict()
+    dtype = torch.float16 if compact else None
+    stored = {name: value.detach().to("cpu", dtype).contiguous() for name, value in weights.items()}
+    if not compact and not (folder / CONFIG).exists():
+        model.encoder.transformer.config.save_pretrained(folder / ENCODER)
+        model.encoder.tokenizer.pretrained.save_pretrained(folder / ENCODER)
+    with replacing(folder / WEIGHTS) as partial:
+        save_file(stored, partial)
+    record = {
+        "format_version": FORMAT_VERSION,
+        "compact": compact,
+        "model": {field.name: getattr(model.config, field.name) for field in fields(ModelConfig)},
+        "threshold": model.threshold,
+        "vocabulary": model.vocabulary,
+        "about": about,
+    }
+    replace_text(folder / "README.md", _card(model.config, about))
+    replace_text(folder / CONFIG, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+
+
+def _card(config: ModelConfig, about: dict[str, Any]) -> str:
+    task = "structured sentiment in sentences" if config.reads_sentences else "sentiment quadruples"
+    lines = [
+        f"---\nlibrary_name: tcda-pyg\n---\n\n# A tcda-pyg model for {task}\n",
+        "Run it with `tcda predict FILE --model FOLDER`.\n",
+        f"- Encoder: `{config.encoder}`" + (f" at `{config.revision}`" if config.revision else ""),
+        f"- Scheme: `{config.scheme}`",
+        *(f"- {key.capitalize()}: `{value}`" for key, value in about.items() if key != "scores"),
+        "\n| Validation score | Precision | Recall | F1 |\n| --- | --- | --- | --- |",
+    ]
+    for name, values in about.get("scores", {}).items():
+        lines.append(f"| {name} | " + " | ".join(f"{100 * v:.2f}" for v in values.values()) + " |")
+    return "\n".join(lines) + "\n"
+
+
+def find_model(name: str | Path) -> Path:
+    """Return the folder of a shipped model, a local one, or one downloaded from the hub."""
+    if name in ("en", "zh"):
+        if not (SHIPPED / name / CONFIG).is_file():
+            raise InputError(
+                f"this installation holds no {name!r} model; train one with `tcda train --data "
+                f"diaasq-{name} --output DIR`, and pass --model DIR"
+            )
+        return SHIPPED / name
+    path = Path(name)
+    if (
+        not path.exists()
+        and isinstance(name, str)
+        and len(path.parts) == 2
+        and not path.parent.exists()
+    ):
+        try:
+            patterns = [CONFIG, WEIGHTS, f"{ENCODER}/*"]
+            path = Path(snapshot_download(name, allow_patterns=patterns))
+        except (OSError, ValueError) as error:
+            reason = str(error).strip().splitlines()[0]
+            raise InputError(f"{name} is no folder, nor a model on the hub ({reason})") from None
+    if not (path / CONFIG).is_file():
+        raise InputError(
+            f"there is no model in {name}; give en, zh, the --output folder of a run that has "
+            "finished an epoch, or a hub id"
+        )
+    return path
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """Return a model's ``config.json``, with its settings checked and complete."""
+    text = read_text(folder / CONFIG)
+    try:
+        record = json.loads(text)
+        if (version := get(record, "format_version", int)) != FORMAT_VERSION:
+            raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
+        for key, kind in {"compact": bool, "threshold": (float, int), "vocabulary": dict}.items():
+            get(record, key, kind)
+        config = ModelConfig(**get(record, "model", dict))
+        return record | {"model": asdict(config), "about": get(record, "about", dict, {})}
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{folder / CONFIG} is not a usable tcda-pyg model: {error}") from None
+
+
+def load_model(folder: Path, config: ModelConfig | None = None) -> Model[Any]:
+    """Load a model, under its own settings or under others that give the same weights."""
+    record = read_record(folder)
+    config = config or ModelConfig(**record["model"])
+    model = build_model(
+        config, record["vocabulary"], None if record["compact"] else folder / ENCODER
+    )
+    model.threshold = record["threshold"]
+    try:
+        weights = load_file(folder / WEIGHTS)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"cannot read {folder / WEIGHTS}: {error}") from None
+    own = trainable_weights(model) if record["compact"] else model.state_dict()
+    copy_weights(weights, own, folder / WEIGHTS)
+    return model.eval()
+
+
+@torch.no_grad()
+def copy_weights(stored: dict[str, Tensor], own: dict[str, Tensor], path: Path) -> None:
+    """Copy every weight, and refuse a file that lacks one, adds one or misshapes one."""
+    faults = {
+        "lacks": own.keys() - stored.keys(),
+        "has no place for": stored.keys() - own.keys(),
+        "has another shape for": {
+            k for k in own.keys() & stored.keys() if own[k].shape != stored[k].shape
+        },
+    }
+    for fault, names in faults.items():
+        if names:
+            raise InputError(
+                f"{path} does not match the model's settings: it {fault} {len(names)} weights, "
+                f"such as {min(names)}"
+            )
+    for name, value in own.items():
+        value.copy_(stored[name])

@@ -1,0 +1,61 @@
+"""Sentences and their opinions, for structured sentiment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from tcda_pyg.words import split_single_spaces, split_tokens
+
+OpinionRole = Literal["holder", "target", "expression"]
+OPINION_ROLES: tuple[OpinionRole, ...] = ("holder", "target", "expression")
+
+
+@dataclass(frozen=True, order=True)
+class Fragment:
+    """The characters ``start:end`` of a sentence: one unbroken part of a role."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """Who (holder) says what (expression) of what (target). An absent role has no fragments.
+
+    ``polarity`` is ``"Positive"``, ``"Negative"`` or ``"Neutral"``, as in SemEval-2022.
+    """
+
+    holder: tuple[Fragment, ...]
+    target: tuple[Fragment, ...]
+    expression: tuple[Fragment, ...]
+    polarity: str | None
+    meta: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    @property
+    def roles(self) -> tuple[tuple[Fragment, ...], ...]:
+        return self.holder, self.target, self.expression
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence with its labels or predictions.
+
+    ``pretokenized`` text is already split into tokens by single spaces, as in SemEval-2022.
+    """
+
+    id: str
+    text: str
+    opinions: tuple[Opinion, ...] = ()
+    pretokenized: bool = False
+    meta: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    @cached_property
+    def tokens(self) -> list[tuple[int, int]]:
+        """The offsets of each token."""
+        return (split_single_spaces if self.pretokenized else split_tokens)(self.text)
+
+    @property
+    def words(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.tokens]

@@ -1,0 +1,234 @@
+"""The one training loop, for every model."""
+
+import math
+import random
+import signal
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+from rich.progress import MofNCompleteColumn, TextColumn
+from torch import Tensor
+from torch_geometric.data import HeteroData
+
+from tcda_pyg.console import console, progress_bar
+from tcda_pyg.errors import TrainingError
+from tcda_pyg.metrics.counts import Scores
+from tcda_pyg.models.base import Model
+from tcda_pyg.models.precision import autocast
+from tcda_pyg.models.storage import save_model
+from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.training.optimizer import Optimizer
+from tcda_pyg.training.run_folder import Progress, RunFolder
+
+# Reading the loss waits on the device, so a GPU does it only this often.
+_GPU_LOG_STEPS = 20
+
+
+class Stepper:
+    """Takes optimisation steps, with the same gradient however a step is divided up."""
+
+    def __init__(
+        self, model: Model[Any], config: TrainConfig, accelerator: Accelerator, total_steps: int
+    ) -> None:
+        self.model, self.config, self.accelerator = model, config, accelerator
+        self.parallel = accelerator.prepare_model(model)
+        self.optimizer = Optimizer(model, config, total_steps)
+
+    def backward(self, graphs: Sequence[HeteroData]) -> Tensor:
+        """Accumulate the gradient of a step's graphs, and return this process's share of the loss."""
+        processes, passes = self.accelerator.num_processes, self.config.accumulation
+        scales = self.model.loss_scales(graphs)
+        own = graphs[self.accelerator.process_index :: processes]
+        # A process with nothing to do must still join the others, so it adds a zero gradient.
+        shares = [own[start::passes] for start in range(min(passes, len(own)))] or [graphs[:1]]
+        total = torch.zeros((), device=self.model.device)
+        for share in shares:
+            with nullcontext() if share is shares[-1] else self.accelerator.no_sync(self.parallel):
+                batch = self.model.to_device(self.model.collate(share, labelled=True))
+                with autocast(self.model.device, self.config.precision):
+                    terms = self.parallel(batch)
+                loss = bool(own) * sum(t / scale for t, scale in zip(terms, scales, strict=True))
+                # DDP averages the processes' gradients, and the shares have to add up.
+                self.accelerator.backward(loss * processes)
+            total += loss.detach()
+        return total
+
+    def __call__(self, graphs: Sequence[HeteroData], step: int) -> Tensor:
+        """Return this process's share of the loss, or NaN if the gradient is not finite."""
+        self.model.train()
+        torch.manual_seed(hash((self.config.seed, step, self.accelerator.process_index)))
+        loss = self.backward(graphs)
+        return loss + 0 * self.optimizer.step(step)
+
+
+class Trainer:
+    def __init__(
+        self,
+        model: Model[Any],
+        config: TrainConfig,
+        accelerator: Accelerator,
+        folder: RunFolder,
+        train: Sequence[HeteroData],
+        valid: Sequence[tuple[Any, Sequence[HeteroData]]],
+    ) -> None:
+        self.model, self.config, self.accelerator, self.folder = model, config, accelerator, folder
+        self.train, self.valid = train, valid
+        self.steps_per_epoch = math.ceil(len(train) / config.batch_size)
+        self.stepper = Stepper(model, config, accelerator, self.steps_per_epoch * config.epochs)
+        self.progress: Progress = folder.read_progress()
+        folder.restore(self.stepper.optimizer)
+        self.saved_at = time.monotonic()
+        self.clocks = self.saved_at, time.process_time()
+
+    def run(self) -> dict[str, Any]:
+        """Train to the end, and return the record of the best epoch."""
+        history, metric = self.progress.history, self.model.main_metric
+        columns = MofNCompleteColumn(), TextColumn("loss {task.fields[loss]:.4g}")
+        bar = progress_bar(*columns, show=self.accelerator.is_main_process)
+        with bar, _deferred_interrupt() as interrupted:
+            total = self.stepper.optimizer.total_steps
+            task = bar.add_task("", total=total, completed=self.progress.step, loss=math.nan)
+            while not is_finished(history, self.config, metric):
+                bar.update(task, description=f"Epoch {len(history) + 1}/{self.config.epochs}")
+                for loss in self._train_epoch(interrupted):
+                    bar.update(task, completed=self.progress.step, loss=loss)
+                self._close_epoch()
+        return best_epoch(history, metric)
+
+    def _train_epoch(self, interrupted: threading.Event) -> Iterator[float]:
+        config, progress = self.config, self.progress
+        epoch = len(progress.history)
+        order = random.Random(f"{config.seed}/{epoch}").sample(self.train, len(self.train))
+        log_steps = 1 if self.model.device.type == "cpu" else _GPU_LOG_STEPS
+        unread = torch.zeros((), device=self.model.device)
+        for index in range(progress.step - epoch * self.steps_per_epoch, self.steps_per_epoch):
+            graphs = order[index * config.batch_size : (index + 1) * config.batch_size]
+            unread += self.stepper(graphs, progress.step)
+            progress.step += 1
+            last = index + 1 == self.steps_per_epoch
+            if progress.step % log_steps and not last:
+                continue
+            # The processes must agree on when to save and when to stop.
+            due = time.monotonic() - self.saved_at >= 60 * config.save_minutes
+            report = torch.stack([unread, *map(unread.new_tensor, (due, interrupted.is_set()))])
+            loss, save, stop = self.accelerator.reduce(report, "sum").tolist()
+            if not math.isfinite(loss):
+                raise TrainingError(
+                    f"the loss or its gradient is not finite at step {progress.step}. The last "
+                    f"good checkpoint in {self.folder.path} is kept; lower --lr and --encoder_lr"
+                )
+            progress.epoch_loss += loss
+            unread.zero_()
+            if save or stop:
+                self._save()
+            if stop:
+                raise KeyboardInterrupt
+            yield progress.epoch_loss / (index + 1)
+
+    def _close_epoch(self) -> None:
+        progress, metric = self.progress, self.model.main_metric
+        with self.stepper.optimizer.averaged():
+            scores = self._validate()
+            self._count_time()
+            record = {
+                "epoch": len(progress.history) + 1,
+                "loss": progress.epoch_loss / self.steps_per_epoch,
+                "seconds": round(progress.seconds, 1),
+                "cpu_seconds": round(progress.cpu_seconds, 1),
+                "threshold": self.model.threshold,
+                "scores": scores,
+            }
+            progress.history.append(record)
+            progress.epoch_loss = 0.0
+            # The checkpoint comes last: a run killed before it writes all of these again.
+            if self.accelerator.is_main_process:
+                if best_epoch(progress.history, metric) is record:
+                    about = {"data": self.config.data, "seed": self.config.seed}
+                    about |= {"epoch": record["epoch"], "scores": scores}
+                    save_model(self.model, self.folder.path, about)
+                self._report(record)
+        self._save()
+
+    def _validate(self) -> Scores:
+        """Score each document once, and set the model's threshold to the best for them."""
+        model, processes = self.model, self.accelerator.num_processes
+        own = self.valid[self.accelerator.process_index :: processes]
+        precision = partial(autocast, model.device, self.config.precision)
+        found = model.annotate(own, min(model.thresholds), precision)
+        pairs = gather_object([(gold, item) for (gold, _), item in zip(own, found, strict=True)])
+        gold = [document for document, _ in pairs]
+        scores = {
+            threshold: model.score(
+                gold, [model.select(item, threshold, "all") for _, item in pairs]
+            )
+            for threshold in model.thresholds
+        }
+        model.threshold = max(
+            scores, key=lambda threshold: scores[threshold][model.main_metric]["f1"]
+        )
+        return scores[model.threshold]
+
+    def _report(self, record: dict[str, Any]) -> None:
+        metric = self.model.main_metric
+        console.print(
+            f"Epoch {record['epoch']}/{self.config.epochs}: loss {record['loss']:.4g}, validation "
+            f"{metric} F1 {100 * record['scores'][metric]['f1']:.2f}, {record['seconds']:.0f} s"
+        )
+        self.folder.write_history(self.progress.history, metric)
+        if self.config.tensorboard:
+            from torch.utils.tensorboard import SummaryWriter
+
+            with SummaryWriter(self.folder.path / "tensorboard") as writer:
+                writer.add_scalar("train/loss", record["loss"], record["epoch"])
+                for name, values in record["scores"].items():
+                    writer.add_scalar(f"valid/{name}", values["f1"], record["epoch"])
+
+    def _count_time(self) -> None:
+        before, self.clocks = self.clocks, (time.monotonic(), time.process_time())
+        self.progress.seconds += self.clocks[0] - before[0]
+        self.progress.cpu_seconds += self.clocks[1] - before[1]
+
+    def _save(self) -> None:
+        self._count_time()
+        if self.accelerator.is_main_process:
+            self.folder.save(self.stepper.optimizer, self.progress)
+        self.saved_at = time.monotonic()
+
+
+def best_epoch(history: Sequence[dict[str, Any]], metric: str) -> dict[str, Any]:
+    """Return the epoch with the best score, and of equals the latest."""
+    return max(reversed(history), key=lambda epoch: epoch["scores"][metric]["f1"])
+
+
+def is_finished(history: Sequence[dict[str, Any]], config: TrainConfig, metric: str) -> bool:
+    if not history:
+        return False
+    stalled = 0 < config.patience <= len(history) - best_epoch(history, metric)["epoch"]
+    return stalled or len(history) >= config.epochs
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Note Ctrl-C or a scheduler's SIGTERM instead of stopping. A second Ctrl-C stops at once."""
+    interrupted = threading.Event()
+
+    def note(number: int, _frame: object) -> None:
+        if interrupted.is_set() and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        interrupted.set()
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    previous = {number: signal.signal(number, note) for number in numbers}
+    try:
+        yield interrupted
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

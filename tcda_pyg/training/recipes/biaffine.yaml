@@ -1,0 +1,3 @@
+# The biaffine baseline, trained like the labeler.
+base: labeler
+scheme: graph

@@ -1,0 +1,2 @@
+base: default-rope
+graph: plain_dag

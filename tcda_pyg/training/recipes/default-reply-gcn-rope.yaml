@@ -1,0 +1,2 @@
+base: default-rope
+graph: reply_gcn

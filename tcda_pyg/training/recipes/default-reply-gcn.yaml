@@ -1,0 +1,2 @@
+base: default
+graph: reply_gcn

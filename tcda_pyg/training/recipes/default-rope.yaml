@@ -1,0 +1,2 @@
+base: default
+positions: rope

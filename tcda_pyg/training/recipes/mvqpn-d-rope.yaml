@@ -1,0 +1,2 @@
+base: mvqpn
+positions: d_rope

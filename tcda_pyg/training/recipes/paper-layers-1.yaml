@@ -1,0 +1,2 @@
+base: paper-rope
+dag_layers: 1

@@ -1,0 +1,2 @@
+base: paper-rope
+window: 1

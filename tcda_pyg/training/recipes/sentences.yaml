@@ -1,0 +1,12 @@
+# Structured sentiment on a base-size encoder, within a CPU's reach.
+scheme: bracket
+planes: 2
+conversion: overlap
+label_unit: plane
+encoder: FacebookAI/xlm-roberta-base
+frozen_layers: 4
+epochs: 10
+batch_size: 16
+encoder_lr: 1.0e-4
+lr: 1.0e-3
+warmup_steps: 50

@@ -1,0 +1,44 @@
+"""Findings and scores as tables on standard output."""
+
+from collections.abc import Iterable, Sequence
+
+import regex
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from tcda_pyg.conversation import ROLES, Conversation
+from tcda_pyg.formats.records import to_records
+from tcda_pyg.metrics.counts import Scores
+from tcda_pyg.sentence import OPINION_ROLES, Sentence
+
+
+def plain(value: object) -> str:
+    """Return text on one line, without the control characters that a terminal would act on."""
+    return "–" if value is None else regex.sub(r"[\s\p{Cc}\p{Cs}]+", " ", str(value))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(
+        *(Column(name, overflow="fold") for name in header), box=box.SIMPLE_HEAD, show_edge=False
+    )
+    for row in rows:
+        table.add_row(
+            *(f"{value:.2f}" if isinstance(value, float) else plain(value) for value in row)
+        )
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 400
+    console.print(table)
+
+
+def print_findings(results: Sequence[Conversation | Sentence]) -> None:
+    columns = ["conversation", "utterance", "speaker", *ROLES, "sentiment", "score"]
+    if results and isinstance(results[0], Sentence):
+        columns = ["sentence", *OPINION_ROLES, "polarity"]
+    print_table(columns, ([record[name] for name in columns] for record in to_records(results)))
+
+
+def print_scores(scores: Scores, kind: str = "score") -> None:
+    rows = ([name, *(100 * value for value in own.values())] for name, own in scores.items())
+    print_table([kind, "precision", "recall", "F1"], rows)

@@ -1,0 +1,53 @@
+"""Words of raw text, the units that a span is made of."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import regex
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_NOT = r"[nN]['’][tT]\b"
+_CLITIC = r"['’](?i:s|re|ve|ll|d|m)\b"
+# Splitting this finely makes the words independent of spacing: "can't" and "ca n't", "10u" and
+# "10 u", "手机" and "手 机" all agree. It also takes a literal "[SEP]" or "<s>" apart.
+_WORD = regex.compile(
+    rf"{_NOT}|{_CLITIC}"
+    rf"|(?:(?!{_NOT})[\p{{L}}--[{_UNSPACED}]]\p{{M}}*+)++"
+    r"|(?:\p{Nd}\p{M}*+)++"
+    r"|(?=\S)\X",
+    regex.V1,
+)
+# As the sentence corpora are tokenised: "wi-fi" and "3.5" stay whole, "l'" and "n't" come off.
+_TOKEN = regex.compile(
+    rf"{_NOT}|{_CLITIC}|\b\p{{L}}(?!{_CLITIC})['’](?=\w)"
+    rf"|(?:(?!{_NOT})[\w--[{_UNSPACED}]]|(?<=\w)[-·](?=\w)|(?<=\d)[.,:](?=\d))++"
+    r"|\.{2,}|(?=\S)\X",
+    regex.V1,
+)
+
+
+def split_words(text: str) -> list[tuple[int, int]]:
+    """Return the offsets of each run of letters, run of digits, clitic and other character."""
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def split_tokens(text: str) -> list[tuple[int, int]]:
+    """Return the offsets of a raw sentence's tokens."""
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def split_single_spaces(text: str) -> list[tuple[int, int]]:
+    """Return the offsets of ``text.split(" ")``."""
+    edges = [-1, *(match.start() for match in regex.finditer(" ", text)), len(text)]
+    return [(before + 1, after) for before, after in pairwise(edges)]
+
+
+def split_spaces(text: str) -> list[tuple[int, int]]:
+    """Return the offsets of the words of a text that is already split by white space."""
+    return [match.span() for match in regex.finditer(r"\S+", text)]
+
+
+def is_chinese(texts: Iterable[str]) -> bool:
+    """Tell whether the texts hold more Chinese characters than other words."""
+    text = " ".join(texts)
+    return len(regex.findall(r"\p{Han}", text)) > len(regex.findall(r"\p{Latin}+", text))
