@@ -1,0 +1,42 @@
+"""What the benchmarks share: timing in turns, and the machine's description."""
+
+import platform
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def describe(device: torch.device) -> str:
+    name = torch.cuda.get_device_name() if device.type == "cuda" else platform.machine()
+    return f"torch {torch.__version__} on {name}, {torch.get_num_threads()} threads"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    wait = torch.cuda.synchronize if torch.cuda.is_available() else lambda: None
+    wait()
+    start = time.perf_counter()
+    work()
+    wait()
+    return time.perf_counter() - start
+
+
+def mean_seconds(
+    contenders: Mapping[str, Callable[[Any], object]], inputs: Sequence[Any], warm_up: int = 1
+) -> dict[str, float]:
+    """Give the contenders each input in turn, so that a busy moment slows them all alike."""
+    totals = dict.fromkeys(contenders, 0.0)
+    for number, item in enumerate(inputs):
+        for name, work in contenders.items():
+            taken = seconds(lambda work=work, item=item: work(item))
+            totals[name] += taken if number >= warm_up else 0.0
+    return {name: total / (len(inputs) - warm_up) for name, total in totals.items()}
+
+
+def report(label: str, ratio: float, target: str) -> None:
+    print(f"{label:<58}{ratio:>8.2f}   target: {target}", flush=True)
