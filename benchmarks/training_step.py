@@ -31,7 +31,9 @@ CPU_TARGETS = {"paper fp32": 0.85, "paper bf16": 0.40, "default bf16": 0.25}
 GPU_TARGETS = {"paper bf16": 0.5}
 
 
-def contender(name: str, encoder: str, dialogues: Sequence[Conversation]) -> Callable[[int], object]:
+def contender(
+    name: str, encoder: str, dialogues: Sequence[Conversation]
+) -> Callable[[int], object]:
     """Return a function that takes the training step with a given number."""
     if name == "yardstick":
         yardstick = Yardstick(encoder, default_device())

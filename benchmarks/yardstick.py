@@ -22,7 +22,9 @@ class Yardstick:
         rows = []
         for conversation in conversations:
             posts = self.tokenizer([u.text.lower() for u in conversation.utterances]).input_ids
-            rows += [[id for i in thread for id in posts[i]] for thread in threads(conversation.parents)]
+            rows += [
+                [id for i in thread for id in posts[i]] for thread in threads(conversation.parents)
+            ]
         return self.tokenizer.pad({"input_ids": rows}, return_tensors="pt")
 
     def step(self, batch: BatchEncoding) -> None:

@@ -1,0 +1,51 @@
+import pytest
+
+from tcda_pyg import InputError, InputWarning, write_results
+from tcda_pyg.datasets import GraphDataset, load_split
+from tcda_pyg.datasets.splits import load_splits
+from tcda_pyg.errors import warn
+from tcda_pyg.graphs import to_hetero_data
+from tcda_pyg.trees import depths
+from tests.tiny import THREADS
+
+
+def test_the_sample_has_deep_threads_and_shares_none_between_splits():
+    threads = [item for split in ("train", "valid", "test") for item in load_split("sample", split)]
+    assert len({item.utterances[0].text for item in threads}) == len(threads) >= 60
+    assert max(max(depths(item.parents)) for item in threads) >= 5
+
+
+def test_a_single_file_is_split_by_conversation(sample, tmp_path):
+    write_results(sample, tmp_path / "mine.jsonl")
+    train, valid = load_splits(str(tmp_path / "mine.jsonl"))
+    assert len(valid) == round(len(sample) / 5)
+    assert sorted(item.id for item in (*train, *valid)) == sorted(item.id for item in sample)
+
+
+def test_a_folder_may_mix_formats_and_names(tmp_path):
+    write_results(THREADS[:1], tmp_path / "Train.json")
+    write_results(THREADS[1:], tmp_path / "dev.jsonl")
+    assert [len(split) for split in load_splits(str(tmp_path))] == [1, 2]
+    write_results(THREADS[1:], tmp_path / "valid.jsonl")
+    with pytest.raises(InputError, match="could be the valid split"):
+        load_splits(str(tmp_path))
+
+
+def test_the_cache_is_keyed_by_data_and_settings_and_repeats_its_warnings():
+    built = []
+
+    def build(conversation):
+        built.append(conversation.id)
+        warn("odd")
+        return to_hetero_data(conversation)
+
+    for documents, settings in [
+        (THREADS[:2], 1),
+        (THREADS[:2], 1),
+        (THREADS[:2], 2),
+        (THREADS[2:], 2),
+    ]:
+        with pytest.warns(InputWarning, match="odd"):
+            dataset = GraphDataset(documents, build, settings)
+        assert [g["utterance"].num_nodes for g in dataset] == [len(c.utterances) for c in documents]
+    assert built == ["nova", "single", "nova", "single", "silent"]

@@ -1,0 +1,117 @@
+import csv
+import io
+
+import pandas as pd
+import pytest
+
+from tcda_pyg import InputError, InputWarning, read_conversations
+
+HEADER = ["id", "parent_id", "author", "text"]
+ROWS = [
+    ["1", "", "ana", "Nova 5; any good, or not?"],
+    ["2", "1", "bo", 'They say "superb".\nI agree 😩'],
+    ["3", "2", "ana", "=1+1"],
+]
+POSTS = [(name, parent or None, speaker, text) for name, parent, speaker, text in ROWS]
+
+
+def table(rows=ROWS, header=HEADER, **options):
+    stream = io.StringIO()
+    csv.writer(stream, **{"lineterminator": "\n"} | options).writerows([header, *rows])
+    return stream.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, saved_as="utf-8", **options):
+        (tmp_path / "posts.csv").write_bytes(text.encode(saved_as))
+        return read_conversations(tmp_path / "posts.csv", **options)
+
+    return read
+
+
+def posts(conversations):
+    return [(u.id, u.parent, u.speaker, u.text) for c in conversations for u in c.utterances]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table(),
+        table(delimiter=";"),
+        table(delimiter="\t"),
+        table(quoting=csv.QUOTE_ALL),
+        "\ufeff" + table().replace("\n", "\r\n"),
+        "Forum export, May\n\n" + table() + ",,,\n\n",
+        "sep=;\n" + table(delimiter=";"),
+        table(header=["Comment ID", " In Reply To ", "USER", "Body"]),
+        table(ROWS[::-1]),
+        table([["1", "NULL", *ROWS[0][2:]], *ROWS[1:]]),
+        pd.read_csv(io.StringIO(table())).to_csv(),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(read, text):
+    assert posts(read(text)) == POSTS
+
+
+def test_other_names_and_encodings_are_given(read):
+    text = table(header=["nr", "an", "wer", "was"])
+    columns = {"id": "nr", "parent": "an", "speaker": "wer", "text": "was"}
+    assert posts(read(text, "utf-16", encoding="utf-16", columns=columns)) == POSTS
+    with pytest.raises(InputError, match="--encoding"):
+        read(text, "utf-16", columns=columns)
+    with pytest.raises(InputError, match="--text_column"):
+        read(text)
+
+
+def test_long_ids_and_extra_columns_are_kept(read):
+    rows = [["1234567890123456789", "", "a", "x", "5"], ["007", "1234567890123456789", "b", "", ""]]
+    (found,) = read(table(rows, [*HEADER, "votes"]))
+    assert [u.id for u in found.utterances] == ["1234567890123456789", "007"]
+    assert found.utterances[0].meta == {"votes": "5"}
+
+
+def test_a_chat_without_ids_is_a_chain(read):
+    (chat,) = read("name,message\nana,hi\nbo,hi\nana,hi\n")
+    assert chat.parents == [-1, 0, 1]
+
+
+def test_repairs_lose_no_post_and_are_counted_in_one_warning(read):
+    rows = [*ROWS, ROWS[2], ["4", "90", "cy", "orphan"], ["5", "91", "dee", "orphan"]]
+    with pytest.warns(InputWarning) as caught:
+        found = read(table(rows))
+    (warning,) = caught
+    assert "repeats dropped: 1" in str(warning.message)
+    assert "start of a conversation: 2" in str(warning.message)
+    assert [len(conversation.utterances) for conversation in found] == [3, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("8,9,a,x\n9,8,b,y", "cycle: 8, 9"),
+        ("8,,a,x\n8,,b,y", "'8' stands for different posts, at line 6 and line 7"),
+        ("1.23457E+18,,a,x", "line 6: the id 1.23457E.18 was saved as a rounded number"),
+        ("8,,a,one, two", "line 6: the row has 5 fields"),
+        (",,a,x", "line 6: the post has no id"),
+        ("8,,a," + "x" * 1_000_001, "over the limit of 1,000,000"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_fault_is_named_and_can_be_skipped(read, line, message):
+    with pytest.raises(InputError, match=message):
+        read(table() + line)
+    with pytest.warns(InputWarning, match=message):
+        assert posts(read(table() + line, skip_faulty=True)) == POSTS
+
+
+def test_an_open_quote_does_not_swallow_the_rest(read):
+    with pytest.raises(InputError, match="line 2: a double quote is not closed"):
+        read('id,text\n1,"open\n2,lost\n')
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(2**30 + 1)
+    with pytest.raises(InputError, match="over the limit"):
+        read_conversations(tmp_path / "huge.csv")

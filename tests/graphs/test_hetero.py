@@ -1,0 +1,70 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch_geometric.loader import DataLoader
+
+from tcda_pyg import InputWarning
+from tcda_pyg.graphs import to_hetero_data
+from tcda_pyg.graphs.labels import Labels, merge_windows
+from tcda_pyg.graphs.schema import DAG_EDGES, IN_UTTERANCE, SPAN
+from tcda_pyg.graphs.tokens import Tokenizer
+from tcda_pyg.graphs.windows import WindowLimits, split_into_windows
+from tcda_pyg.words import split_words
+from tests.strategies import ancestors, forests
+from tests.tiny import THREADS, thread
+
+LIMITS = WindowLimits(thread_tokens=40, tokens=60, posts=6, thread_posts=5, ancestors=2)
+
+
+def test_pygs_loader_batches_graphs_that_lack_edges_or_labels():
+    graphs = [graph for item in (*THREADS[::-1], THREADS[0]) for graph in to_hetero_data(item)]
+    batch = next(iter(DataLoader(graphs, batch_size=4)))
+    same = batch[DAG_EDGES[1]].edge_index
+    assert same.T.tolist() == [[0, 2], [4, 6], [5, 7], [9, 11], [10, 12]]
+    token, utterance = batch[IN_UTTERANCE].edge_index
+    assert torch.equal(batch["token"].batch[token], batch["utterance"].batch[utterance])
+    assert batch["token"].batch[batch[SPAN].edge_index[0]].bincount().tolist() == [0, 3, 7, 7]
+
+
+def test_labels_come_back_from_the_graph(sample):
+    for conversation in sample:
+        windows = [(graph, Labels.load(graph)) for graph in to_hetero_data(conversation)]
+        found = merge_windows(conversation, windows).quadruples
+        assert {(q.spans, q.sentiment) for q in found} == {
+            (q.spans, q.sentiment) for q in conversation.quadruples
+        }
+
+
+def windows_of(parents, lengths):
+    posts = [(p, "a", "word " * n) for p, n in zip(parents, lengths, strict=True)]
+    tokens = [Tokenizer()(text, split_words(text)) for *_, text in posts]
+    return tokens, list(split_into_windows(thread("t", posts), tokens, LIMITS))
+
+
+@given(forests(most=25), st.data())
+def test_windows_hold_each_token_once_and_keep_their_limits(parents, data):
+    tokens, windows = windows_of(parents, [data.draw(st.integers(0, 70)) for _ in parents])
+    owned = [[] for _ in parents]
+    for window in windows:
+        assert window.fits(LIMITS)
+        for segment in window.segments[window.context :]:
+            owned[segment.utterance] += segment.tokens
+    assert owned == tokens
+
+
+@given(forests(most=30))
+def test_each_post_is_read_with_its_root_and_nearest_ancestors(parents):
+    for window in windows_of(parents, [3] * len(parents))[1]:
+        posts = [segment.utterance for segment in window.segments]
+        for place in range(window.context, len(posts)):
+            line = ancestors(parents, posts[place])
+            read = [posts[other] for other in ancestors(window.parents, place)]
+            assert read[:2] == line[:2]
+            assert read[-1:] == line[-1:]
+
+
+def test_a_label_that_no_window_holds_is_reported():
+    posts = [(i - 1, "a", {1: "Nova", 30: "screen dim"}.get(i, "so")) for i in range(31)]
+    with pytest.warns(InputWarning, match="1 labelled tuples lie too far apart"):
+        to_hetero_data(thread("far", posts, [("Nova", "screen", "dim", "negative")]))

@@ -1,0 +1,40 @@
+import pytest
+
+from tcda_pyg import write_results
+from tcda_pyg.graphs.grid_scheme import decode_grids, encode_grids
+from tcda_pyg.graphs.labels import Labels, RoleSpan, TokenTuple
+from tcda_pyg.graphs.span_scheme import _best_of_overlapping
+
+
+def through_the_grid(*spans):
+    labels = Labels([RoleSpan(*item) for item in enumerate(spans)], [TokenTuple(spans, 1)])
+    return [item for item in decode_grids(encode_grids(labels)).tuples if all(item.spans)]
+
+
+def test_the_grid_keeps_a_quadruple_unless_two_spans_are_single_tokens():
+    spans = (1, 2), (4, 4), (6, 8)
+    assert through_the_grid(*spans) == [TokenTuple(spans, 1)]
+    assert through_the_grid((1, 2), (4, 4), (6, 6)) == []
+
+
+def test_only_a_tuple_that_overlaps_in_every_span_is_dropped():
+    best = TokenTuple(((1, 2), (4, 4), (6, 8)), 0, 0.9)
+    echo = TokenTuple(((1, 1), (4, 4), (7, 8)), 0, 0.8)
+    other = TokenTuple(((1, 2), (5, 5), (6, 8)), 0, 0.7)
+    assert _best_of_overlapping([other, echo, best]) == [best, other]
+
+
+def test_spans_lose_nothing_of_the_sample(tcda, sample, tmp_path):
+    write_results(sample, tmp_path / "all.jsonl")
+    scores = tcda("coverage", tmp_path / "all.jsonl", "--scheme", "spans", "--json").json
+    assert scores["micro"]["f1"] == scores["target_opinion"]["f1"] == 1
+
+
+@pytest.mark.parametrize(("language", "grid"), [("en", 0.895), ("zh", 0.983)])
+def test_coverage_of_the_test_splits(tcda, benchmarks, language, grid):
+    def coverage(scheme):
+        file = benchmarks / f"diaasq/jsons_{language}/test.json"
+        return tcda("coverage", file, "--scheme", scheme, "--json").json["micro"]["f1"]
+
+    assert coverage("spans") >= 0.998
+    assert coverage("grid") == pytest.approx(grid, abs=0.002)
