@@ -18,7 +18,7 @@ class Yardstick:
         self.optimizer = torch.optim.AdamW(self.model.parameters(), lr=1e-5)
 
     def pad_threads(self, conversations: Sequence[Conversation]) -> BatchEncoding:
-        """Lay out each thread as the paper does: [CLS], pieces and a closing token for each post."""
+        """Lay out each thread as the paper does, each post between two markers."""
         rows = []
         for conversation in conversations:
             posts = self.tokenizer([u.text.lower() for u in conversation.utterances]).input_ids

@@ -102,8 +102,9 @@ class Extractor:
             partial: Also return tuples that lack a target or an aspect.
             batch_tokens: About how many tokens are read at once. Results do not depend on it.
         """
-        detail: Detail = "partial" if partial else "complete"
-        return list(self._annotate(inputs, threshold, detail, batch_tokens))
+        return list(
+            self.stream(inputs, threshold=threshold, partial=partial, batch_tokens=batch_tokens)
+        )
 
     def stream(
         self,
@@ -111,10 +112,21 @@ class Extractor:
         *,
         threshold: float | None = None,
         partial: bool = False,
+        everything: bool = False,
         batch_tokens: int = BATCH_TOKENS,
     ) -> Iterator[Any]:
-        """Yield the results of :meth:`predict` one by one, as they are ready."""
-        return self._annotate(inputs, threshold, "partial" if partial else "complete", batch_tokens)
+        """Yield the results of :meth:`predict` one by one, as they are ready.
+
+        With ``everything``, they also hold all else that DiaASQ scores: every pair of spans as a
+        partial tuple, and every span in ``spans``.
+        """
+        detail: Detail = "all" if everything else "partial" if partial else "complete"
+        threshold = self.threshold if threshold is None else threshold
+        if not 0 <= threshold <= 1:
+            raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
+        pairs = self._with_graphs(_documents(inputs, self.reads_sentences))
+        found = self._model.annotate(pairs, threshold, self._autocast, batch_tokens)
+        return (self._model.select(document, threshold, detail) for document in found)
 
     def evaluate(
         self, gold: Sequence[Conversation] | Sequence[Sentence], *, threshold: float | None = None
@@ -123,7 +135,9 @@ class Extractor:
         if any(isinstance(document, Sentence) != self.reads_sentences for document in gold):
             kind = "sentences" if self.reads_sentences else "conversations"
             raise InputError(f"this model reads {kind}, and can only be scored on labelled {kind}")
-        return self._model.score(gold, list(self._annotate(gold, threshold, "all", BATCH_TOKENS)))
+        return self._model.score(
+            gold, list(self.stream(gold, threshold=threshold, everything=True))
+        )
 
     def attention(self, conversation: Conversation) -> dict[tuple[str, str], float]:
         """Return the weight that each post gives each of its DAG predecessors, by their two ids."""
@@ -133,16 +147,6 @@ class Extractor:
         ):
             raise InputError("this model has no DAG layers, and so no attention on edges")
         return self._model.attention(conversation)
-
-    def _annotate(
-        self, inputs: Any, threshold: float | None, detail: Detail, batch_tokens: int
-    ) -> Iterator[Any]:
-        threshold = self.threshold if threshold is None else threshold
-        if not 0 <= threshold <= 1:
-            raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
-        pairs = self._with_graphs(_documents(inputs, self.reads_sentences))
-        found = self._model.annotate(pairs, threshold, self._autocast, batch_tokens)
-        return (self._model.select(document, threshold, detail) for document in found)
 
     def _with_graphs(self, documents: Iterable[Any]) -> Iterator[tuple[Any, Iterator[HeteroData]]]:
         tokenizer = self._model.encoder.tokenizer

@@ -47,7 +47,9 @@ def run(options: Namespace) -> None:
         )
         score = score_by_displacement if options.displacement else score_sentences
         scores: dict[str, Any] = score(gold, found, options.head)
-        show_scores(scores | ({"label_space": sizes} if options.json else {}), options)
+        if options.json:
+            scores["label_space"] = sizes
+        show_scores(scores, options)
         if not options.json:
             print(f"\nLabel space: {sizes['labels']} labels, {sizes['relations']} relations")
         return

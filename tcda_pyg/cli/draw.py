@@ -107,8 +107,12 @@ def _write_graphml(
         shown = cut_to_subtree(document, options.root, 2 * len(document.utterances))
         graph = graphs.to_networkx(shown, options.graph, options.window)
         nx.set_edge_attributes(graph, attention or {}, "attention")
-    for _, data in graph.nodes(data=True):
-        if data.get("speaker", "") is None:
-            del data["speaker"]
+    # GraphML has no null, and XML no control characters.
+    for data in (graph.graph, *graph.nodes.values()):
+        kept = {
+            k: printable(v) if isinstance(v, str) else v for k, v in data.items() if v is not None
+        }
+        data.clear()
+        data.update(kept)
     with open_output(output) as stream:
-        stream.write(printable("\n".join(nx.generate_graphml(graph, encoding="unicode"))))
+        stream.write("\n".join(nx.generate_graphml(graph)))

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,12 +58,14 @@ def run(options: Namespace) -> None:
     extractor = load_extractor(options, documents)
     if extractor.reads_sentences:
         documents = [sentence for document in documents for sentence in as_sentences(document)]
-    # DiaASQ's format also holds the spans and pairs that its scorer asks for.
-    detail: Any = "all" if suffix == ".json" else "partial" if options.partial else "complete"
-    found = _across_processes(
-        documents,
-        lambda own: extractor._annotate(own, options.threshold, detail, options.batch_tokens),
+    annotate = partial(
+        extractor.stream,
+        threshold=options.threshold,
+        partial=options.partial,
+        everything=suffix == ".json",
+        batch_tokens=options.batch_tokens,
     )
+    found = _across_processes(documents, annotate)
     if not PartialState().is_main_process:
         for _ in found:
             pass

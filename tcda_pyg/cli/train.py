@@ -60,7 +60,7 @@ def _demonstrate(output: Path) -> None:
     from tcda_pyg.trees import depths
     from tcda_pyg.viz.terminal import print_findings
 
-    if RunFolder(output).read_settings()[0].data != "sample":
+    if RunFolder(output).read_settings().config.data != "sample":
         return
     thread = load_split("sample", "test")[0]
     print("\nA thread that the model has not seen:\n")

@@ -99,8 +99,8 @@ def read_rows(rows: Sequence[Record], reading: Reading) -> list[Post]:
             for value in filter(None, (name, parent, conversation)):
                 if _ROUNDED_NUMBER.fullmatch(value):
                     raise InputError(
-                        f"the id {value} was saved as a rounded number, and has lost digits; export "
-                        "the file again with the id columns as text (dtype=str in pandas)"
+                        f"the id {value} was saved as a rounded number, and has lost digits; "
+                        "export the file again with the id columns as text (dtype=str in pandas)"
                     )
             if "parent" not in columns:
                 parent = answered.setdefault((conversation, name), latest.get(conversation))

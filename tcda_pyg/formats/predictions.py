@@ -42,9 +42,7 @@ def read_answers(
     if reading.faults:
         raise InputError(reading.faults[0])
     if missing := [name for name in by_id if name not in found]:
-        warn(
-            f"{path} lacks {len(missing)} conversations, such as {missing[0]!r}; they count as empty"
-        )
+        warn(f"{path} lacks {len(missing)} conversations, such as {missing[0]!r}; they score 0")
     return [found.get(name, Answers()) for name in by_id]
 
 
@@ -59,8 +57,8 @@ def _diaasq_answers(record: dict[str, Any], words: WordOffsets) -> Answers:
         answers.add(
             Quadruple(target, aspect, opinion, parse_sentiment(row[6]) if opinion else None)
         )
-        for role, span in enumerate(members):
-            answers.spans[role].update(filter(None, [span]))
+        for index, span in enumerate(members):
+            answers.spans[index].update(filter(None, [span]))
     # A list that the file gives is scored as it stands; one that it lacks follows from the tuples.
     for index, (role, pair) in enumerate(zip(ROLES, PAIR_KEYS, strict=True)):
         if f"{role}s" in record:

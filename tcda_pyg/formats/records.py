@@ -15,7 +15,8 @@ _CONVERSATION_COLUMNS = [
     *(f"{role}_{field}" for role in ROLES for field in ("utterance", "start", "end")),
 ]  # fmt: skip
 _SENTENCE_COLUMNS = [
-    "sentence", *OPINION_ROLES, "polarity", "context", *(f"{role}_offsets" for role in OPINION_ROLES)
+    "sentence", *OPINION_ROLES, "polarity", "context",
+    *(f"{role}_offsets" for role in OPINION_ROLES),
 ]  # fmt: skip
 
 

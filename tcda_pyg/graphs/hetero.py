@@ -135,7 +135,7 @@ class GraphBuilder:
 def to_hetero_data(
     conversation: Conversation, tokenizer: Any = None, window: int = 3
 ) -> list[HeteroData]:
-    """Return the conversation's graphs, with its labels: one, or one for each window of a large tree.
+    """Return the conversation's labelled graphs: one, or one for each window of a large tree.
 
     Args:
         conversation: The conversation.

@@ -102,7 +102,9 @@ class LabelPlacer:
                     sentiment = _sentiment_number(item.sentiment)
                     labels.spans.append(RoleSpan(ROLES.index(item.role), span, sentiment))
             for quadruple in self.tuples.get(name, []):
-                spans = tuple(span and self._locate(span, window) for span in quadruple.spans)
+                spans = tuple(
+                    self._locate(span, window) if span else None for span in quadruple.spans
+                )
                 if spans.count(None) == quadruple.spans.count(None):
                     labels.tuples.append(TokenTuple(spans, _sentiment_number(quadruple.sentiment)))
                     self.unplaced.discard(quadruple)

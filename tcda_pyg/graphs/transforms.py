@@ -80,8 +80,8 @@ class TCDAG(BaseTransform):
         for reply, parent in (replies if self.reply_to_parent else replies.flip(0)).T.tolist():
             if parents[reply] not in (-1, parent):
                 raise ValueError(
-                    f"node {reply} replies to both {parents[reply]} and {parent}; if the edges lead "
-                    f"the other way, pass reply_to_parent={not self.reply_to_parent}"
+                    f"node {reply} replies to both {parents[reply]} and {parent}; if the edges "
+                    f"lead the other way, pass reply_to_parent={not self.reply_to_parent}"
                 )
             parents[reply] = parent
         dag = tc_dag(parents, speakers, self.window, look_back=self.look_back)

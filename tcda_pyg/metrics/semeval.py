@@ -60,8 +60,8 @@ def score_by_displacement(
             for arc in split_relations(opinions_to_arcs(sentence, head)):
                 distance = max(-_LONG_ARC, min(_LONG_ARC, arc[1] - arc[0]))
                 groups[distance if arc[0] else float("inf")][side].add(arc)
-        for distance, sides in groups.items():
-            counts[distance].add(*sides)
+        for key, sides in groups.items():
+            counts[key].add(*sides)
     names = {-_LONG_ARC: f"<=-{_LONG_ARC}", _LONG_ARC: f">={_LONG_ARC}", float("inf"): "root"}
     return {names.get(key, str(key)): counts[key].scores() for key in sorted(counts)}
 

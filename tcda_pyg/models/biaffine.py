@@ -30,7 +30,7 @@ class _Biaffine(nn.Module):
         self.weight = nn.Parameter(torch.zeros(width + 1, classes, width + 1))
 
     def forward(self, heads: Tensor, dependents: Tensor) -> tuple[Tensor, Tensor]:
-        """Return ``[n, classes, width + 1]`` and ``[n, width + 1]``, whose products are the scores."""
+        """Return ``[n, classes, width + 1]`` and ``[n, width + 1]``, the scores' factors."""
         # The appended ones give the bias terms.
         heads = functional.pad(self.heads(heads), (0, 1), value=1.0)
         dependents = functional.pad(self.dependents(dependents), (0, 1), value=1.0)

@@ -16,7 +16,7 @@ class ModelConfig:
         encoder: A Hugging Face encoder, by name or folder.
         revision: The encoder's revision on the hub.
         frozen_layers: How many bottom layers, with the embeddings, stay as pretrained.
-        adapter_rank: Train low-rank adapters of this rank instead of the layers; 0 trains them in full.
+        adapter_rank: Train low-rank adapters of this rank; 0 trains the layers in full.
         dropout: The dropout outside the encoder.
         encoder_dropout: The dropout on the encoder's hidden states.
         attention_dropout: The dropout on the encoder's attention. It slows a CPU down.

@@ -1,5 +1,7 @@
 """The parts that give tokens their discourse context: TCDA's, and those it is compared with."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -98,7 +100,9 @@ class MultiView(nn.Module):
         replies = _replies(layout.subtree, layout.depth) | same(layout.utterance)
         masks = share_thread(layout.subtree), same(layout.speaker), replies
         views = [
-            masked_self_attention(attention, tokens, mask & layout.token_pairs)
+            masked_self_attention(
+                cast(nn.MultiheadAttention, attention), tokens, mask & layout.token_pairs
+            )
             for attention, mask in zip(self.views, masks, strict=True)
         ]
         return self.norm(tokens + self.dropout(torch.stack(views).amax(0)))

@@ -173,7 +173,7 @@ class LinkScorer(nn.Module):
 
 
 def join_pairs(tables: Sequence[Tensor]) -> Tensor:
-    """Sum ``[graphs, T, A]``, ``[graphs, T, O]`` and ``[graphs, A, O]`` to ``[graphs, T, A, O]``."""
+    """Sum each graph's ``[T, A]``, ``[T, O]`` and ``[A, O]`` tables to ``[T, A, O]``."""
     return tables[0][:, :, :, None] + tables[1][:, :, None] + tables[2][:, None]
 
 

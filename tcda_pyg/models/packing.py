@@ -50,9 +50,14 @@ def _packed_attention(
     parts = (x.transpose(1, 2).split(blocks.sizes, dim=1) for x in (query, key, value))
     outputs = [
         functional.scaled_dot_product_attention(
-            *(x.transpose(1, 2) for x in inputs), mask, dropout_p=dropout, scale=scaling
+            q.transpose(1, 2),
+            k.transpose(1, 2),
+            v.transpose(1, 2),
+            mask,
+            dropout_p=dropout,
+            scale=scaling,
         ).transpose(1, 2)
-        for *inputs, mask in zip(*parts, blocks.masks, strict=True)
+        for q, k, v, mask in zip(*parts, blocks.masks, strict=True)
     ]
     return torch.cat(outputs, dim=1), None
 

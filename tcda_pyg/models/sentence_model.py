@@ -131,7 +131,7 @@ class SentenceModel(Model[Sentence]):
         return [{pair: self.vocabulary["relations"][next(best)] for pair in own} for own in pairs]
 
     def assemble(self, document: Sentence, found: list[tuple[HeteroData, Arcs]]) -> Sentence:
-        arcs = {}
+        arcs: Arcs = {}
         for graph, own in found:
             start = int(graph.words_before)
             arcs |= {(h and h + start, d + start): relation for (h, d), relation in own.items()}

@@ -107,13 +107,13 @@ class SpanTCDA(TCDA):
             keys.append(best.indices)
             valid.append((rank < wanted) & (best.values > _IMPOSSIBLE / 2))
         chosen = torch.cat([logits[:, role].gather(1, own) for role, own in enumerate(keys)], dim=1)
-        role = torch.cat([own.new_full((own.size(1),), role) for role, own in enumerate(keys)])
+        roles = torch.cat([own.new_full((own.size(1),), role) for role, own in enumerate(keys)])
         key = torch.cat(keys, dim=1)
         first = key // config.max_span_tokens
         last = (first + key % config.max_span_tokens).clamp(
             max=logits.size(-1) // config.max_span_tokens - 1
         )
-        return Candidates(key, first, last, role, chosen.sigmoid(), torch.cat(valid, dim=1), sizes)
+        return Candidates(key, first, last, roles, chosen.sigmoid(), torch.cat(valid, dim=1), sizes)
 
     def forward(self, batch: Batch) -> Tensor:
         gold: SpanGold = batch.gold
@@ -174,8 +174,8 @@ class SpanTCDA(TCDA):
             s.span[1] - s.span[0] >= config.max_span_tokens for own in spans for s in own
         ):
             warn(
-                f"{long} labelled spans are longer than {config.max_span_tokens} tokens, and cannot "
-                "be learned; raise --max_span_tokens to keep them"
+                f"{long} labelled spans are longer than {config.max_span_tokens} tokens, and "
+                "cannot be learned; raise --max_span_tokens to keep them"
             )
         counts = (sum(s.role == role for s in own) for own in spans for role in range(3))
         if (most := max(counts)) > config.max_candidates:

@@ -111,8 +111,9 @@ def read_record(folder: Path) -> dict[str, Any]:
         record = json.loads(text)
         if (version := get(record, "format_version", int)) != FORMAT_VERSION:
             raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
-        for key, kind in {"compact": bool, "threshold": (float, int), "vocabulary": dict}.items():
-            get(record, key, kind)
+        get(record, "compact", bool)
+        get(record, "threshold", (float, int))
+        get(record, "vocabulary", dict)
         config = ModelConfig(**get(record, "model", dict))
         return record | {"model": asdict(config), "about": get(record, "about", dict, {})}
     except (ValueError, TypeError) as error:

@@ -84,7 +84,8 @@ class TCDA(Model[Conversation]):
         layers: list[Tensor] = []
 
         def record(conv: TCDAGConv, inputs: tuple[Any, ...]) -> None:
-            layers.append(conv.forward(*inputs[:4], return_attention_weights=True)[1][1])
+            x, edge_index, edge_type, schedule = inputs
+            layers.append(conv.forward(x, edge_index, edge_type, schedule, True)[1][1])
 
         convs = (module for module in self.eval().modules() if isinstance(module, TCDAGConv))
         hooks = [conv.register_forward_pre_hook(record) for conv in convs]

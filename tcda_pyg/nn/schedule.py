@@ -2,7 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -126,7 +126,8 @@ class DAGSchedule(NamedTuple):
         ).to(device)
 
     def to(self, device: torch.device | str) -> "DAGSchedule":
-        return self._make(item.to(device) if isinstance(item, Tensor) else item for item in self)
+        moved: list[Any] = [item.to(device) if isinstance(item, Tensor) else item for item in self]
+        return DAGSchedule(*moved)
 
 
 def _starts(counts: Tensor) -> Tensor:

@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import torch
 import torch_geometric.typing
@@ -107,7 +107,7 @@ class TCDAGConv(MessagePassing):
         """
         edge_type = self._checked_types(edge_type, edge_index)
         if not isinstance(schedule, DAGSchedule):
-            schedule = DAGSchedule.build(edge_index, x.size(0), schedule)
+            schedule = cast(DAGSchedule, DAGSchedule.build(edge_index, x.size(0), schedule))
         if (len(schedule.node_order), len(schedule.edge_order)) != (len(x), len(edge_type)):
             raise ValueError("the schedule was built for another graph")
 

@@ -1,4 +1,4 @@
-"""The encodings of one plane, a set of arcs that two stacks can rebuild, and the split into planes."""
+"""Splits arcs into planes, which two stacks can rebuild, and encodes each plane."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

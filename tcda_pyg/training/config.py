@@ -27,7 +27,7 @@ class TrainConfig(ModelConfig):
         weight_decay: AdamW's weight decay, on matrices only.
         warmup_steps: The steps until the peak rate, at most a fifth of the run. It then falls to 0.
         clip: The largest gradient norm.
-        average_decay: Validate and keep a moving average of the weights with this decay; 0 does not.
+        average_decay: Validate and keep a moving average of the weights, unless this is 0.
         precision: auto is bf16 where the hardware has it, and fp32 elsewhere.
         device: auto is CUDA where it is present.
         save_minutes: The time between checkpoints within an epoch.

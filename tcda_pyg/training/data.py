@@ -37,7 +37,7 @@ def attach_frozen_states(
     digest = hashlib.sha256(precision.encode())
     for part in (encoder.transformer.embeddings, encoder.layers[: encoder.frozen_layers]):
         for weight in part.parameters():
-            digest.update(weight.detach().cpu().contiguous().numpy())
+            digest.update(weight.detach().cpu().contiguous().numpy().data)
     if digest.hexdigest() not in cache:
         cache.clear()
     known = cache.setdefault(digest.hexdigest(), {})

@@ -42,7 +42,7 @@ class Stepper:
         self.optimizer = Optimizer(model, config, total_steps)
 
     def backward(self, graphs: Sequence[HeteroData]) -> Tensor:
-        """Accumulate the gradient of a step's graphs, and return this process's share of the loss."""
+        """Accumulate a step's gradient, and return this process's share of the loss."""
         processes, passes = self.accelerator.num_processes, self.config.accumulation
         scales = self.model.loss_scales(graphs)
         own = graphs[self.accelerator.process_index :: processes]
@@ -54,7 +54,8 @@ class Stepper:
                 batch = self.model.to_device(self.model.collate(share, labelled=True))
                 with autocast(self.model.device, self.config.precision):
                     terms = self.parallel(batch)
-                loss = bool(own) * sum(t / scale for t, scale in zip(terms, scales, strict=True))
+                scaled = [term / scale for term, scale in zip(terms, scales, strict=True)]
+                loss = bool(own) * torch.stack(scaled).sum()
                 # DDP averages the processes' gradients, and the shares have to add up.
                 self.accelerator.backward(loss * processes)
             total += loss.detach()

@@ -18,7 +18,7 @@ class Optimizer:
         self.config, self.total_steps = config, total_steps
         self.weights = trainable_weights(model)
         layers = model.encoder.layers
-        height = {p: len(layers) for p in model.encoder.parameters()}
+        height: dict[Tensor, int] = {p: len(layers) for p in model.encoder.parameters()}
         height |= {p: i for i, layer in enumerate(reversed(layers)) for p in layer.parameters()}
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for weight in self.weights.values():

@@ -24,7 +24,7 @@ from tcda_pyg.training.config import TrainConfig
 from tcda_pyg.training.data import FrozenCache, attach_frozen_states, prepare_graphs
 from tcda_pyg.training.loop import Trainer
 from tcda_pyg.training.recipe import read_recipe, typed_settings
-from tcda_pyg.training.run_folder import RunFolder
+from tcda_pyg.training.run_folder import RunFolder, RunSettings
 
 # What a resumed run may change: none of it changes what is learned, beyond rounding and dropout.
 _FREE_ON_RESUME = {
@@ -73,7 +73,7 @@ def train_with_cache(
         config, splits = _resumed_config(folder, recipe, settings)
     else:
         folder.check_free(overwrite)
-        config, splits = resolve_config(recipe, settings)
+        recipe, config, splits = resolve_config(recipe, settings)
         if config.init and find_model(config.init).resolve() == output.resolve():
             raise InputError(f"--init and --output are both {output}; name another --output")
     _check_requirements(config, splits)
@@ -87,7 +87,8 @@ def train_with_cache(
         accelerator.wait_for_everyone()
         if accelerator.is_main_process:
             if not resume:
-                folder.start(replace(config, revision=model.config.revision), _digest(splits))
+                pinned = replace(config, revision=model.config.revision)
+                folder.start(RunSettings(Path(str(recipe)).stem, pinned, _digest(splits)))
             console.print(
                 f"Training {config.encoder} on {len(splits.train)} documents of {config.data}, "
                 f"validating on {len(splits.valid)}, on {accelerator.device}, into {output}"
@@ -107,17 +108,18 @@ def train_with_cache(
             "make room, and go on with --resume"
         ) from None
     except (RuntimeError, MemoryError) as error:
-        if not isinstance(error, torch.OutOfMemoryError | MemoryError) and "allocate" not in str(
-            error
-        ):
+        # On a CPU, torch raises a plain RuntimeError.
+        named = isinstance(error, torch.OutOfMemoryError | MemoryError)
+        if not named and "allocate" not in str(error):
             raise
         raise TrainingError(
-            "out of memory. Raise --accumulation, add --checkpointing or pass --cache_frozen false, "
-            "and go on with --resume; or start again with a lower --batch_size or --window_tokens"
+            "out of memory. Raise --accumulation, add --checkpointing or pass --cache_frozen "
+            "false, and go on with --resume; or start again with a lower --batch_size or "
+            "--window_tokens"
         ) from None
 
 
-def resolve_config(recipe: str | None, settings: dict[str, Any]) -> tuple[TrainConfig, Splits]:
+def resolve_config(recipe: str | None, settings: dict[str, Any]) -> tuple[str, TrainConfig, Splits]:
     """Read the data, and lay the settings over the recipe for its kind and language."""
     given = (read_recipe(recipe, "en") if recipe else {}) | settings
     splits = load_splits(given.get("data", "sample"), given.get("encoding", "utf-8"))
@@ -131,26 +133,26 @@ def resolve_config(recipe: str | None, settings: dict[str, Any]) -> tuple[TrainC
         chosen |= read_record(find_model(given["init"]))["model"]
     elif "encoder" in settings:
         chosen.pop("revision", None)
-    return TrainConfig(**chosen | settings), splits
+    return recipe, TrainConfig(**chosen | settings), splits
 
 
 def _resumed_config(
     folder: RunFolder, recipe: str | None, settings: dict[str, Any]
 ) -> tuple[TrainConfig, Splits]:
-    stored, digest = folder.read_settings()
-    config = replace(stored, **settings)
+    stored = folder.read_settings()
+    if recipe and Path(recipe).stem != stored.recipe:
+        raise InputError(
+            f"{folder.path} was started with the recipe {stored.recipe}; name another --output"
+        )
+    config = replace(stored.config, **settings)
     splits = load_splits(config.data, config.encoding)
-    asked = settings
-    if recipe:
-        # The flags of the first call are in the stored settings, and need not be given again.
-        asked = {"scheme": read_recipe(recipe, "en").get("scheme", stored.scheme)} | settings
-    for name, value in asdict(stored).items():
-        if name not in _FREE_ON_RESUME and asked.get(name, value) != value:
+    for name, value in asdict(stored.config).items():
+        if name not in _FREE_ON_RESUME and settings.get(name, value) != value:
             raise InputError(
                 f"{folder.path} was started with --{name} {value}, and cannot resume with "
-                f"{asked[name]}; to train on from its model, use --init {folder.path}"
+                f"{settings[name]}; to train on from its model, use --init {folder.path}"
             )
-    if _digest(splits) != digest:
+    if _digest(splits) != stored.data_digest:
         raise InputError(f"{config.data} is not the data that {folder.path} was started on")
     return config, splits
 

@@ -27,6 +27,13 @@ SETTINGS, CHECKPOINT, HISTORY, CURVE = (
 _OWN_FILES = (CHECKPOINT, CONFIG, WEIGHTS, "README.md", HISTORY, CURVE)
 
 
+@dataclass(frozen=True)
+class RunSettings:
+    recipe: str
+    config: TrainConfig
+    data_digest: str
+
+
 @dataclass
 class Progress:
     """How far a run has come. The order of the data and dropout follow from the step."""
@@ -52,29 +59,29 @@ class RunFolder:
                 f"{self.path} already holds a run; go on with --resume, replace it with "
                 "--overwrite, or name another --output"
             )
-        if not self.started and self.path.exists():
-            if not self.path.is_dir() or any((self.path / name).exists() for name in _OWN_FILES):
-                raise InputError(
-                    f"{self.path} holds files that a run would replace; name another --output"
-                )
+        taken = self.path.is_file() or any((self.path / name).exists() for name in _OWN_FILES)
+        if taken and not self.started:
+            raise InputError(
+                f"{self.path} holds files that a run would replace; name another --output"
+            )
 
-    def start(self, config: TrainConfig, data_digest: str) -> None:
+    def start(self, settings: RunSettings) -> None:
         if self.started:
             for name in _OWN_FILES:
                 (self.path / name).unlink(missing_ok=True)
             for name in (ENCODER, "tensorboard"):
                 shutil.rmtree(self.path / name, ignore_errors=True)
-        record = {"format_version": FORMAT_VERSION, "config": asdict(config), "data": data_digest}
+        record = {"format_version": FORMAT_VERSION, **asdict(settings)}
         replace_text(self.path / SETTINGS, json.dumps(record, indent=1) + "\n")
 
-    def read_settings(self) -> tuple[TrainConfig, str]:
-        """Return the run's settings and the digest of its data."""
+    def read_settings(self) -> RunSettings:
         text = read_text(self.path / SETTINGS)
         try:
             record = json.loads(text)
             if (version := get(record, "format_version", int)) != FORMAT_VERSION:
                 raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
-            return TrainConfig(**get(record, "config", dict)), get(record, "data", str)
+            config = TrainConfig(**get(record, "config", dict))
+            return RunSettings(get(record, "recipe", str), config, get(record, "data_digest", str))
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.path / SETTINGS} is not a usable run: {error}") from None
 

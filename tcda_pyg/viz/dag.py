@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -91,7 +92,12 @@ def draw_conversation(
         ax.add_patch(
             FancyArrowPatch(path=path, arrowstyle="-", linewidth=width, **_STYLES[relation])
         )
-        ax.plot(*path.vertices[-1], marker=5, markersize=4.5, color=_STYLES[relation]["color"])
+        ax.plot(
+            *np.asarray(path.vertices)[-1],
+            marker=5,
+            markersize=4.5,
+            color=_STYLES[relation]["color"],
+        )
 
     title = f"{_TITLES[kind]} of {shorten(conversation.id, 30)}"
     if len(posts) < len(conversation.utterances):
@@ -166,7 +172,7 @@ def cut_to_subtree(conversation: Conversation, root: str | None, max_posts: int)
 def draw_comparison(conversation: Conversation, **options: Any) -> Figure:
     """Set the TC-DAG beside the reply graph and the plain DAG."""
     alone = draw_conversation(conversation, kind="plain_dag", **options).figure
-    width, height = alone.bbox.size / alone.dpi
+    width, height = (length / alone.dpi for length in alone.bbox.size)
     figure = Figure(figsize=(3 * width, height))
     axes = figure.subplots(
         1, 3, gridspec_kw={"left": 0, "right": 1, "top": 1, "bottom": 0, "wspace": 0}

@@ -1,0 +1,50 @@
+"""A step gives the same gradient however it is divided up."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from tcda_pyg import read_conversations
+from tests.training.two_processes import all_gradients, gradients
+
+
+@pytest.mark.parametrize("recipe", ["paper", "demo", "sentences"])
+@pytest.mark.parametrize("saving", [{"accumulation": 2}, {"checkpointing": True}])
+def test_saving_memory_keeps_the_gradient(encoder, device, recipe, saving):
+    whole = gradients(recipe, encoder, device=device.type, accumulation=1)
+    assert_close(gradients(recipe, encoder, device=device.type, **saving), whole)
+
+
+def test_two_processes_equal_one(tmp_path, tcda, encoder, thread_model, thread_data):
+    valid, options = thread_data / "valid.jsonl", ["--device", "cpu", "--precision", "fp32"]
+    train = ["train", "--recipe", "adapt", "--init", thread_model, "--data", thread_data, "--json"]
+    train += ["--epochs", 1, "--batch_size", 3, *options, "--output"]
+    predict = ["predict", valid, "--model", thread_model, *options, "--output"]
+    commands = [[*train, tmp_path / "run"], [*predict, tmp_path / "found.jsonl"]]
+    launch = ["torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    launch += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    launch += ["-m", "tests.training.two_processes", tmp_path, encoder]
+    done = subprocess.run(
+        [sys.executable, "-m", *launch, json.dumps([list(map(str, own)) for own in commands])],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+
+    for rank in range(2):
+        assert_close(torch.load(tmp_path / f"gradients-{rank}.pt"), all_gradients(encoder))
+    # Two writers would print two JSON objects, and report twice.
+    assert json.loads(done.stdout) == tcda(*train, tmp_path / "alone").json
+    assert done.stderr.count("Epoch 1/1") == done.stderr.count("documents read") == 1
+    tcda(*predict, tmp_path / "alone.jsonl")
+    shared, alone = (read_conversations(tmp_path / f"{x}.jsonl") for x in ("found", "alone"))
+    assert [(c.id, [q.spans for q in c.quadruples]) for c in shared] == [
+        (c.id, [q.spans for q in c.quadruples]) for c in alone
+    ]
