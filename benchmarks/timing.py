@@ -1,6 +1,8 @@
 """What the benchmarks share: timing in turns, and the machine's description."""
 
 import platform
+import resource
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -36,6 +38,14 @@ def mean_seconds(
             taken = seconds(lambda work=work, item=item: work(item))
             totals[name] += taken if number >= warm_up else 0.0
     return {name: total / (len(inputs) - warm_up) for name, total in totals.items()}
+
+
+def peak_gigabytes() -> float:
+    """Return the most that this process has held so far, on the device that computes."""
+    if torch.cuda.is_available():
+        return torch.cuda.max_memory_allocated() / 1e9
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def report(label: str, ratio: float, target: str) -> None:

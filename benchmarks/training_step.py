@@ -3,16 +3,13 @@
 Every contender takes the same two dialogues a step, on CUDA where it is present.
 """
 
-import resource
-import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 from multiprocessing import get_context
 
-import torch
 from jsonargparse import auto_cli
-from timing import default_device, describe, mean_seconds
+from timing import default_device, describe, mean_seconds, peak_gigabytes
 from yardstick import Yardstick
 
 from tcda_pyg import Conversation
@@ -54,14 +51,11 @@ def contender(
     return lambda step: stepper(shares[step], next(steps))
 
 
-def peak_gigabytes(name: str, encoder: str, dialogues: Sequence[Conversation]) -> float:
+def peak_of(name: str, encoder: str, dialogues: Sequence[Conversation]) -> float:
     step = contender(name, encoder, dialogues)
     for number in range(len(dialogues) // BATCH):
         step(number)
-    if torch.cuda.is_available():
-        return torch.cuda.max_memory_allocated() / 1e9
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    return peak_gigabytes()
 
 
 def main(
@@ -85,7 +79,7 @@ def main(
     peaks = {}
     for name in names if memory else ():
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            peaks[name] = pool.submit(peak_gigabytes, name, encoder, dialogues).result()
+            peaks[name] = pool.submit(peak_of, name, encoder, dialogues).result()
     contenders = {name: contender(name, encoder, dialogues) for name in names}
     times = mean_seconds(contenders, range(steps + 2), warm_up=2)
 
