@@ -22,6 +22,7 @@ dependencies:
   - rich
   - jinja2
   - networkx
+  - numpy
   - matplotlib-base
   - spacy>=3.8
   - spacy-model-en_core_web_sm

@@ -13,7 +13,8 @@ from tcda_pyg.metrics import score_conversations
 
 _WIDE = r"[\p{Han}\p{East_Asian_Width=Fullwidth}\p{East_Asian_Width=Wide}“”…]"
 _UNTYPED_SPACE = regex.compile(
-    rf"(?<={_WIDE}|[(\[$]) | (?={_WIDE}|[.,!?;:)\]%]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=\w -) | (?=- \w)"
+    rf"(?<={_WIDE}|[(\[$]) | (?={_WIDE}|[.,!?;:)\]%]|n't\b|'(?:s|re|ve|ll|d|m)\b)"
+    r"|(?<=\w -) | (?=- \w)"
 )
 CHAIN = 20
 

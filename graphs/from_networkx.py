@@ -11,5 +11,5 @@ random.seed(0)
 tree = nx.DiGraph((random.randrange(post), post) for post in range(1, 300))
 for post, data in tree.nodes(data=True):
     data.update(speaker=random.choice(["ana", "bo", "cy", "dee"]), text=f"Post number {post}")
-ax = draw_conversation(from_networkx(tree), root="14", window=1)
+ax = draw_conversation(from_networkx(tree), root="8", window=1)
 ax.figure.savefig("from_networkx.png", dpi=90, bbox_inches="tight")

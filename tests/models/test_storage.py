@@ -1,6 +1,5 @@
 import json
 import pickle
-from pathlib import Path
 
 import pytest
 import torch
@@ -9,8 +8,6 @@ from safetensors.torch import load_file, save_file
 from tcda_pyg import Extractor, InputError
 from tcda_pyg.models import storage
 from tests.tiny import THREADS, learn_by_heart
-
-STORED = Path(__file__).parents[1] / "stored"
 
 
 def found(model, documents=THREADS):
