@@ -39,7 +39,7 @@ def checkout(tmp_path, monkeypatch, encoder, thread_model):
     for language in ("en", "zh"):
         shutil.copytree(thread_model, storage.SHIPPED / language)
         # So low that this model finds something to train on in any text.
-        record = storage.read_record(thread_model) | {"threshold": 1e-4}
+        record = storage.read_record(thread_model) | {"threshold": 0.0}
         (storage.SHIPPED / language / storage.CONFIG).write_text(json.dumps(record))
 
     tiny = TINY | {"encoder": encoder, "revision": None, "parser": None, "epochs": 1}
