@@ -60,7 +60,7 @@ def main(data: str = "diaasq-zh") -> None:
     report("64 dialogues: loop / layer", times["loop"] / times["layer"], "at least 12")
     for shape, size in ((chain, 10_000), (wide, 100_000)):
         contenders = {"small": step(conv, shape(size // 10)), "large": step(conv, shape(size))}
-        times = mean_seconds(contenders, range(3))
+        times = mean_seconds(contenders, range(6))
         label = f"{shape.__name__}: {size:,} nodes ({times['large']:.1f} s) / {size // 10:,}"
         report(label, times["large"] / times["small"], "at most 12")
 

@@ -15,6 +15,7 @@ from yardstick import Yardstick
 from tcda_pyg import Conversation
 from tcda_pyg.datasets import load_split
 from tcda_pyg.datasets.splits import Splits
+from tcda_pyg.environment import set_default_environment
 from tcda_pyg.formats.read import language_of
 from tcda_pyg.models.precision import has_bf16
 from tcda_pyg.training import TrainConfig
@@ -72,6 +73,7 @@ def main(
         steps: The timed steps, after two to warm up.
         memory: Also run each contender in a process of its own, for its peak memory.
     """
+    set_default_environment()
     device = default_device()
     dialogues = load_split(data, "train")[: BATCH * (steps + 2)]
     precisions = ["fp32", "bf16"] if has_bf16(device) else ["fp32"]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from tcda_pyg.environment import set_default_environment
 from tcda_pyg.errors import InputError, InputWarning, TrainingError
 
 COMMANDS = {
@@ -31,8 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"usage: tcda COMMAND [options]\n\n{listing}\n`tcda COMMAND --help` lists the options."
         )
         return 0
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    set_default_environment()
     try:
         if name not in COMMANDS:
             raise InputError(f"{name!r} is not one of the commands {', '.join(COMMANDS)}")

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+# A wider level outgrows the processor's cache, and is faster in parts.
+_CPU_LEVEL_NODES = 2048
+
 
 def topological_levels(edge_index: Tensor, num_nodes: int) -> Tensor:
     """Return, for each node, the number of edges on the longest path that ends in it.
@@ -15,6 +18,24 @@ def topological_levels(edge_index: Tensor, num_nodes: int) -> Tensor:
         ValueError: If the graph has a cycle. The message names nodes on it.
     """
     _check_edges(edge_index, num_nodes)
+    # Kahn's algorithm on flat lists: graphlib's object for each node is slow on large graphs.
+    source, order = edge_index[0].sort()
+    successors = edge_index[1][order].tolist()
+    bounds = [0, *source.bincount(minlength=num_nodes).cumsum(0).tolist()]
+    waiting = edge_index[1].bincount(minlength=num_nodes).tolist()
+    ready, levels = [node for node, count in enumerate(waiting) if not count], [0] * num_nodes
+    for node in ready:
+        for successor in successors[bounds[node] : bounds[node + 1]]:
+            waiting[successor] -= 1
+            if not waiting[successor]:
+                levels[successor] = levels[node] + 1
+                ready.append(successor)
+    if len(ready) < num_nodes:
+        _name_cycle(edge_index)
+    return torch.tensor(levels, dtype=torch.long, device=edge_index.device)
+
+
+def _name_cycle(edge_index: Tensor) -> None:
     sorter: TopologicalSorter[int] = TopologicalSorter()
     for source, target in zip(*edge_index.tolist(), strict=True):
         sorter.add(target, source)
@@ -24,13 +45,6 @@ def topological_levels(edge_index: Tensor, num_nodes: int) -> Tensor:
         cycle = error.args[1]
         path = " -> ".join(map(str, cycle[:20])) + (" -> ..." if len(cycle) > 20 else "")
         raise ValueError(f"the graph must be acyclic, but has the cycle {path}") from None
-    levels, level = [0] * num_nodes, 0
-    while ready := sorter.get_ready():
-        for node in ready:
-            levels[node] = level
-        sorter.done(*ready)
-        level += 1
-    return torch.tensor(levels, dtype=torch.long, device=edge_index.device)
 
 
 def _check_edges(edge_index: Tensor, num_nodes: int) -> None:
@@ -85,6 +99,8 @@ class DAGSchedule(NamedTuple):
                 raise ValueError("level does not fit these edges: each must lead to a higher level")
 
         level, node_order = level.unique(return_inverse=True)[1].sort(stable=True)
+        if device.type == "cpu":
+            level = _split_wide_levels(level)
         node_rank = node_order.argsort()
         node_counts = level.bincount(minlength=1)
         num_levels, stride = len(node_counts), max(num_nodes, 1)
@@ -128,6 +144,12 @@ class DAGSchedule(NamedTuple):
     def to(self, device: torch.device | str) -> "DAGSchedule":
         moved: list[Any] = [item.to(device) if isinstance(item, Tensor) else item for item in self]
         return DAGSchedule(*moved)
+
+
+def _split_wide_levels(level: Tensor) -> Tensor:
+    """Renumber sorted levels, so that each is at most ``_CPU_LEVEL_NODES`` wide."""
+    place = torch.arange(len(level)) - _starts(level.bincount())[level]
+    return (place % _CPU_LEVEL_NODES == 0).cumsum(0) - 1
 
 
 def _starts(counts: Tensor) -> Tensor:

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 import torch
 from hypothesis import given
@@ -33,6 +35,15 @@ def test_any_dag_equals_the_loop_in_values_and_gradients(dag, attention, out_cha
     conv = TCDAGConv(4, out_channels, 3, attention=attention).double()
     x = torch.randn(size, 4, dtype=torch.double, requires_grad=True)
     assert_equals_loop(conv, x, edge_index, edge_type)
+
+
+@given(dags())
+def test_wide_levels_in_parts_equal_the_loop(dag):
+    size, edge_index, edge_type = dag
+    x = torch.randn(size, 4, dtype=torch.double, requires_grad=True)
+    with patch("tcda_pyg.nn.schedule._CPU_LEVEL_NODES", 2):
+        assert max(DAGSchedule.build(edge_index, size).node_counts) <= 2
+        assert_equals_loop(TCDAGConv(4, num_relations=3).double(), x, edge_index, edge_type)
 
 
 @pytest.mark.parametrize("attention", ["static", "dynamic"])
