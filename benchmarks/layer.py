@@ -43,7 +43,8 @@ def step(layer: Callable[..., torch.Tensor], graph: Data) -> Callable[[object], 
     """Return one forward and backward pass. Sorting the graph is part of it."""
     graph = graph.to(default_device())
     x = torch.randn(graph.num_nodes, WIDTH, device=default_device(), requires_grad=True)
-    return lambda _: layer(x, graph.edge_index, graph.edge_type).square().sum().backward()
+    gradient = torch.randn_like(x)
+    return lambda _: layer(x, graph.edge_index, graph.edge_type).backward(gradient)
 
 
 def main(data: str = "diaasq-zh") -> None:
@@ -56,7 +57,7 @@ def main(data: str = "diaasq-zh") -> None:
     conv, batch = TCDAGConv(WIDTH).to(default_device()), dialogues(data)
     print(describe(default_device()))
     contenders = {"layer": step(conv, batch), "loop": step(partial(node_by_node, conv), batch)}
-    times = mean_seconds(contenders, range(11))
+    times = mean_seconds(contenders, range(31))
     report("64 dialogues: loop / layer", times["loop"] / times["layer"], "at least 12")
     for shape, size in ((chain, 10_000), (wide, 100_000)):
         contenders = {"small": step(conv, shape(size // 10)), "large": step(conv, shape(size))}

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 # A wider level outgrows the processor's cache, and is faster in parts.
-_CPU_LEVEL_NODES = 2048
+_CPU_LEVEL_NODES = 1024
 
 
 def topological_levels(edge_index: Tensor, num_nodes: int) -> Tensor:
