@@ -1,5 +1,6 @@
 """The native format: JSON Lines, one conversation a line."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -66,7 +67,10 @@ def _quadruple(record: Any, conversation: Conversation) -> Quadruple:
     if not any(spans):
         raise InputError("it has no target, aspect or opinion")
     target, aspect, opinion = spans
-    return Quadruple(target, aspect, opinion, sentiment, get(record, "score", (float, int), None))
+    score = get(record, "score", (float, int), None)
+    if score is not None and not math.isfinite(score):
+        raise InputError(f"'score' must be a finite number, not {score}")
+    return Quadruple(target, aspect, opinion, sentiment, score)
 
 
 def _labelled_span(record: Any, conversation: Conversation) -> LabelledSpan:

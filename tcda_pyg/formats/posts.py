@@ -117,7 +117,7 @@ def _conversation(name: str | None, posts: dict[str, Post], reading: Reading) ->
             repair = "hung under the first post" if foster else "made the start of a conversation"
             reading.repairs[f"replies to an absent post {repair}"] += 1
             parent, meta = foster, {**meta, "absent_parent": parent}
-        utterances.append(Utterance(post.id, parent, post.speaker, post.text, meta))
+        utterances.append(Utterance(post.id, parent, post.speaker or None, post.text, meta))
 
     first = next((u for u in utterances if u.parent is None), utterances[0])
     conversation = Conversation(name or first.id, tuple(utterances))

@@ -101,6 +101,11 @@ def test_hacker_news_markup_is_decoded(read):
     assert posts(read(reply, story)) == [["1", None, "a", "Nova"], ["2", "1", "b", "it's\n\n1 < 2"]]
 
 
+def test_an_empty_author_is_unknown(read):
+    comment = {"id": "c", "parent_id": "t3_p", "author": "", "body": "Fine."}
+    assert posts(read(comment)) == [["c", "p", None, "Fine."]]
+
+
 def test_flat_posts_with_several_roots_stay_one_conversation(read):
     rows = [
         {"id": i, "reply_to": None, "thread": "t", "user": {"name": "a"}, "text": "x"}

@@ -79,6 +79,7 @@ FAULTS = {
     "is 'Thin', not 'x'": with_label(target={"utterance": "u0", "start": 0, "end": 4, "text": "x"}),
     "'u9' does not exist": with_label(target={"utterance": "u9", "text": "x"}),
     "sentiment .meh.": with_label(opinion="superb", sentiment="meh"),
+    "finite number": with_label(opinion="superb", score=float("nan")),
     "version 2": with_label() | {"version": 2},
     "replies to '9'": DIALOGUE | {"replies": [-1, 0, 9, 2, 0]},
     "cycle": DIALOGUE | {"replies": [-1, 2, 1, 2, 0]},
