@@ -124,6 +124,9 @@ class Conversation:
     def __getitem__(self, utterance_id: str) -> Utterance:
         return self.utterances[self.index[utterance_id]]
 
+    # Python would otherwise iterate through __getitem__, and ask it for the id 0.
+    __iter__ = None
+
     @cached_property
     def index(self) -> dict[str, int]:
         """The place of each utterance id in ``utterances``."""

@@ -1,6 +1,7 @@
 """What the package raises and warns of when the cause lies outside the code."""
 
 import warnings
+from typing import Any, get_args
 
 
 class InputError(ValueError):
@@ -17,3 +18,17 @@ class InputWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, InputWarning, stacklevel=3)
+
+
+def check_choice(name: str, value: object, literal: Any) -> None:
+    """Refuse a value that the ``Literal`` type does not list."""
+    if value not in (choices := get_args(literal)):
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    # On a CPU, torch raises a plain RuntimeError.
+    told = isinstance(error, RuntimeError) and any(
+        words in str(error) for words in ("allocate", "out of memory")
+    )
+    return told or isinstance(error, MemoryError)

@@ -11,9 +11,10 @@ from torch_geometric.data import HeteroData
 
 from tcda_pyg.answers import Detail
 from tcda_pyg.conversation import Conversation
-from tcda_pyg.errors import InputError
-from tcda_pyg.formats.read import as_conversation, as_sentences
+from tcda_pyg.documents import as_conversation, as_sentences
+from tcda_pyg.errors import InputError, check_choice
 from tcda_pyg.metrics.counts import Scores
+from tcda_pyg.metrics.semeval import score_by_displacement
 from tcda_pyg.models.base import BATCH_TOKENS, Model
 from tcda_pyg.models.config import ModelConfig
 from tcda_pyg.models.precision import Precision, autocast
@@ -50,6 +51,7 @@ class Extractor:
             precision: ``"auto"`` is bf16 where the hardware has it, and ``"fp32"`` elsewhere.
             max_candidates: The most spans of one role that are linked in one window.
         """
+        check_choice("precision", precision, Precision)
         folder = find_model(name)
         config = ModelConfig(**read_record(folder)["model"])
         if max_candidates is not None:
@@ -129,15 +131,26 @@ class Extractor:
         return (self._model.select(document, threshold, detail) for document in found)
 
     def evaluate(
-        self, gold: Sequence[Conversation] | Sequence[Sentence], *, threshold: float | None = None
+        self,
+        gold: Sequence[Conversation] | Sequence[Sentence],
+        *,
+        threshold: float | None = None,
+        displacement: bool = False,
     ) -> Scores:
-        """Return the precision, recall and F1 of every metric on labelled documents."""
+        """Return the precision, recall and F1 of every metric on labelled documents.
+
+        With ``displacement``, the scores are those of a sentence model's arcs, by their length.
+        """
+        if displacement and not self.reads_sentences:
+            raise InputError("--displacement needs labelled sentences and a model for sentences")
         if any(isinstance(document, Sentence) != self.reads_sentences for document in gold):
             kind = "sentences" if self.reads_sentences else "conversations"
             raise InputError(f"this model reads {kind}, and can only be scored on labelled {kind}")
-        return self._model.score(
-            gold, list(self.stream(gold, threshold=threshold, everything=True))
-        )
+        labelled: Sequence[Any] = gold
+        found = list(self.stream(gold, threshold=threshold, everything=True))
+        if displacement:
+            return score_by_displacement(labelled, found, self._model.config.head)
+        return self._model.score(labelled, found)
 
     def attention(self, conversation: Conversation) -> dict[tuple[str, str], float]:
         """Return the weight that each post gives each of its DAG predecessors, by their two ids."""
@@ -165,8 +178,11 @@ class Extractor:
 
 
 def _documents(inputs: Any, sentences: bool) -> Iterator[Conversation | Sentence]:
+    if hasattr(inputs, "columns"):
+        raise InputError("save a table as CSV, and read it with read_conversations() first")
+    single = isinstance(inputs, str | Conversation | Sentence | Path | Mapping)
     turns = []
-    for item in [inputs] if isinstance(inputs, str | Conversation | Sentence | Path) else inputs:
+    for item in [inputs] if single else inputs:
         if isinstance(item, Conversation | Sentence):
             yield from as_sentences(item) if sentences else [as_conversation(item)]
         else:

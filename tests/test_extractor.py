@@ -1,11 +1,13 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tcda_pyg import Conversation, Extractor, InputError, InputWarning, Sentence
+from tcda_pyg.words import split_words
 from tests.strategies import texts
 from tests.tiny import SENTENCES, THREADS, thread, tiny_model
 
@@ -44,7 +46,9 @@ def test_partial_tuples_and_the_threshold(extractor):
         extractor.predict(THREADS, threshold=50)
 
 
-@pytest.mark.parametrize("inputs", [PRAISE, [PRAISE], [("a", PRAISE)], [{"text": PRAISE}]])
+@pytest.mark.parametrize(
+    "inputs", [PRAISE, [PRAISE], [("a", PRAISE)], [{"text": PRAISE}], {"text": PRAISE}]
+)
 def test_a_string_or_turns_will_do(extractor, inputs):
     (found,) = extractor.predict(inputs)
     assert [span.text for span in found.quadruples[0].spans] == [
@@ -68,9 +72,18 @@ def test_a_span_is_its_slice_of_any_text(extractor, turns):
     (found,) = extractor.predict(turns, threshold=0)
     assert found.quadruples
     for span in (span for item in found.quadruples for span in item.spans):
-        assert (
-            turns[int(span.utterance) - 1][span.start : span.end] == span.text == span.text.strip()
-        )
+        text = turns[int(span.utterance) - 1]
+        starts, ends = zip(*split_words(text), strict=True)
+        assert text[span.start : span.end] == span.text
+        assert span.start in starts
+        assert span.end in ends
+
+
+def test_what_would_be_misread_is_refused(extractor, thread_model):
+    with pytest.raises(InputError, match="read_conversations"):
+        extractor.predict(pd.DataFrame({"text": [PRAISE]}))
+    with pytest.raises(InputError, match="not 'fp16'"):
+        Extractor.from_pretrained(thread_model, precision="fp16")
 
 
 def test_every_part_of_a_long_post_and_a_large_tree_is_read(encoder, tmp_path):

@@ -9,9 +9,10 @@ import pytest
 import tcda_pyg
 
 PACKAGE = Path(tcda_pyg.__file__).parent
-# Each may import only from those after it, and from the plain modules at the top of the package.
+# Each may import only from those after it.
 LAYERS = ["cli", "extractor", "training", "models", "datasets", "viz", "metrics", "ssa", "graphs"]
-LAYERS += ["nn", "formats"]
+LAYERS += ["nn", "formats", "documents", "answers", "conversation", "sentence", "trees", "words"]
+LAYERS += ["atomic", "console", "environment", "errors", "_lazy"]
 
 
 def imported(file):
@@ -23,9 +24,7 @@ def imported(file):
 
 
 def test_imports_go_one_way():
-    def rank(name):
-        return LAYERS.index(name) if name in LAYERS else len(LAYERS)
-
+    rank = LAYERS.index
     files = set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*.py"))
     upward = [
         (file, name)
@@ -80,4 +79,6 @@ def test_heavy_libraries_load_only_where_needed(code, absent):
 )
 def test_every_export_exists_and_is_documented(name):
     module = import_module(f"tcda_pyg{name}")
-    assert [export for export in module.__all__ if not getattr(module, export).__doc__] == []
+    for export in module.__all__:
+        # A dataclass without a docstring is given its signature as one.
+        assert not (getattr(module, export).__doc__ or f"{export}(").startswith(f"{export}(")

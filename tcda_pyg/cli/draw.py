@@ -8,7 +8,6 @@ from tcda_pyg.console import console
 from tcda_pyg.conversation import Conversation
 from tcda_pyg.errors import InputError
 from tcda_pyg.formats.read import read_documents
-from tcda_pyg.formats.write import open_output
 from tcda_pyg.sentence import Sentence
 
 _SUFFIXES = (".svg", ".png", ".pdf", ".graphml")
@@ -25,6 +24,9 @@ def add_arguments(parser: Parser) -> None:
         help="What to draw.",
     )
     parser.add_argument("--window", type=int, default=3, help="The DAG's window.")
+    parser.add_argument(
+        "--look_back", type=int | None, help="For GraphML: the most ancestors that a post reads."
+    )
     parser.add_switch("--compare", "Set the TC-DAG beside the reply graph and the plain DAG.")
     parser.add_switch("--quadruples", "Show the file's quadruples, or those that --model finds.")
     parser.add_switch("--attention", "Weight the edges by the attention of --model.")
@@ -40,8 +42,9 @@ def run(options: Namespace) -> None:
     output = Path(options.output)
     if output.suffix.lower() not in _SUFFIXES:
         raise InputError(f"--output {output} must end in one of {', '.join(_SUFFIXES)}")
-    if options.window < 1:
-        raise InputError(f"--window must be at least 1, not {options.window}")
+    for name in ("window", "look_back"):
+        if options[name] is not None and options[name] < 1:
+            raise InputError(f"--{name} must be at least 1, not {options[name]}")
     if options.attention and not options.model:
         raise InputError("--attention needs a --model")
     document = _choose(options)
@@ -57,7 +60,7 @@ def run(options: Namespace) -> None:
         _write_graphml(document, attention, options, output)
         return
     from tcda_pyg.viz.dag import draw_comparison, draw_conversation
-    from tcda_pyg.viz.fonts import save_figure
+    from tcda_pyg.viz.files import save_figure
     from tcda_pyg.viz.sentence import draw_sentence
 
     style = {name: options[name] for name in ("window", "quadruples", "root", "max_posts")}
@@ -99,20 +102,14 @@ def _write_graphml(
 
     from tcda_pyg import graphs, ssa
     from tcda_pyg.viz.dag import cut_to_subtree
-    from tcda_pyg.viz.fonts import printable
+    from tcda_pyg.viz.files import save_graphml
 
     if isinstance(document, Sentence):
         graph = ssa.to_networkx(document, options.head, options.conversion)
     else:
         shown = cut_to_subtree(document, options.root, 2 * len(document.utterances))
-        graph = graphs.to_networkx(shown, options.graph, options.window)
+        graph = graphs.to_networkx(
+            shown, options.graph, options.window, look_back=options.look_back
+        )
         nx.set_edge_attributes(graph, attention or {}, "attention")
-    # GraphML has no null, and XML no control characters.
-    for data in (graph.graph, *graph.nodes.values()):
-        kept = {
-            k: printable(v) if isinstance(v, str) else v for k, v in data.items() if v is not None
-        }
-        data.clear()
-        data.update(kept)
-    with open_output(output) as stream:
-        stream.write("\n".join(nx.generate_graphml(graph)))
+    save_graphml(graph, output)

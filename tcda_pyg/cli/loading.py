@@ -7,8 +7,8 @@ from jsonargparse import Namespace
 
 from tcda_pyg.console import console
 from tcda_pyg.conversation import Conversation
+from tcda_pyg.documents import language_of
 from tcda_pyg.extractor import Extractor
-from tcda_pyg.formats.read import language_of
 from tcda_pyg.models.precision import runs_on_cpu
 from tcda_pyg.sentence import Sentence
 

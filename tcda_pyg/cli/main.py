@@ -6,10 +6,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 from typing import Any
 
 from tcda_pyg.environment import set_default_environment
-from tcda_pyg.errors import InputError, InputWarning, TrainingError
+from tcda_pyg.errors import InputError, InputWarning, TrainingError, is_out_of_memory
 
 COMMANDS = {
     "predict": "Find quadruples in your own threads, or opinions in sentences.",
@@ -22,6 +23,7 @@ COMMANDS = {
     "draw": "Draw a conversation's DAG, or a sentence's arcs.",
     "export": "Copy a run's model into a folder of its own, to share.",
 }
+_OUT_OF_MEMORY = "out of memory. Lower --max_candidates, or --batch_tokens in predict"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,6 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"usage: tcda COMMAND [options]\n\n{listing}\n`tcda COMMAND --help` lists the options."
         )
         return 0
+    if name == "--version":
+        print(f"tcda-pyg {version('tcda-pyg')}")
+        return 0
     set_default_environment()
     try:
         if name not in COMMANDS:
@@ -40,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         # Each command imports torch only once it runs, so that help comes at once.
         command = import_module(f"tcda_pyg.cli.{name}")
-        parser = Parser(prog=f"tcda {name}", description=COMMANDS[name])
+        parser = Parser(prog=f"tcda {name}", description=COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
         with warnings.catch_warnings():
             warnings.simplefilter("always", InputWarning)
@@ -49,6 +54,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, TrainingError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        print(f"error: {_OUT_OF_MEMORY}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,14 +7,14 @@ from jsonargparse import Namespace
 
 from tcda_pyg.cli.options import Parser, add_file, add_model, named_columns
 from tcda_pyg.console import console, progress_bar
+from tcda_pyg.documents import as_sentences, count_findings, separate_posts
 from tcda_pyg.errors import InputError
-from tcda_pyg.formats.read import as_sentences, count_findings, read_documents
+from tcda_pyg.formats.read import read_documents
 from tcda_pyg.formats.write import write_results
 from tcda_pyg.viz.findings import read_aliases
 from tcda_pyg.viz.terminal import print_findings
 
 _SUFFIXES = (".jsonl", ".csv", ".html", ".json")
-_DOCUMENTS_A_ROUND = 32
 
 
 def add_arguments(parser: Parser) -> None:
@@ -24,6 +24,7 @@ def add_arguments(parser: Parser) -> None:
         "--output", help=f"A file ending in {', '.join(_SUFFIXES)}; by default a table."
     )
     parser.add_switch("--partial", "Add tuples that lack a target or an aspect.")
+    parser.add_switch("--separate_posts", "Read each post alone, as for unrelated reviews.")
     parser.add_switch("--skip_faulty", "Warn of a faulty conversation or row, and go on.")
     parser.add_argument(
         "--aliases", help="For the report: lines of a name and its other spellings."
@@ -42,17 +43,20 @@ def run(options: Namespace) -> None:
         raise InputError(f"--output {output} would replace the input; name another file")
     if options.threshold is not None and not 0 <= options.threshold <= 1:
         raise InputError(f"--threshold must lie between 0 and 1, not {options.threshold}")
-    aliases = read_aliases(Path(options.aliases)) if options.aliases else {}
+    aliases = read_aliases(Path(options.aliases), options.encoding) if options.aliases else {}
     documents: Sequence[Any] = read_documents(
         source,
         encoding=options.encoding,
         columns=named_columns(options),
         skip_faulty=options.skip_faulty,
     )
+    if options.separate_posts:
+        documents = [post for document in documents for post in separate_posts(document)]
 
     from accelerate import PartialState
 
     from tcda_pyg.cli.loading import load_extractor
+    from tcda_pyg.cli.processes import across_processes
     from tcda_pyg.viz.report import write_report
 
     extractor = load_extractor(options, documents)
@@ -65,7 +69,7 @@ def run(options: Namespace) -> None:
         everything=suffix == ".json",
         batch_tokens=options.batch_tokens,
     )
-    found = _across_processes(documents, annotate)
+    found = across_processes(documents, annotate)
     if not PartialState().is_main_process:
         for _ in found:
             pass
@@ -84,26 +88,6 @@ def run(options: Namespace) -> None:
     )
     if results.done < len(documents):
         raise KeyboardInterrupt
-
-
-def _across_processes(
-    documents: Sequence[Any], annotate: Callable[[Sequence[Any]], Iterator[Any]]
-) -> Iterator[Any]:
-    """Under torchrun, share the documents out round by round, and keep their order."""
-    from accelerate import PartialState
-    from accelerate.utils import gather_object
-
-    state = PartialState()
-    if state.num_processes == 1:
-        yield from annotate(documents)
-        return
-    step = _DOCUMENTS_A_ROUND * state.num_processes
-    for start in range(0, len(documents), step):
-        own = range(start, min(start + step, len(documents)))[
-            state.process_index :: state.num_processes
-        ]
-        found = list(zip(own, annotate([documents[index] for index in own]), strict=True))
-        yield from (item for _, item in sorted(gather_object(found), key=lambda pair: pair[0]))
 
 
 class _Interruptible:

@@ -24,6 +24,7 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: Namespace) -> None:
     from tcda_pyg.training.run import train
+    from tcda_pyg.training.run_folder import RunFolder
 
     settings = given_settings(options)
     if not options.output and int(os.environ.get("WORLD_SIZE", "1")) > 1:
@@ -36,7 +37,8 @@ def run(options: Namespace) -> None:
             output, options.recipe, resume=options.resume, overwrite=options.overwrite, **settings
         )
     except KeyboardInterrupt:
-        console.print(f"To go on: tcda train --output {output} --resume")
+        if RunFolder(output).started:
+            console.print(f"To go on: tcda train --output {output} --resume")
         raise
     if os.environ.get("RANK", "0") != "0":
         return

@@ -20,20 +20,20 @@ class GraphDataset(InMemoryDataset):
     Args:
         documents: The conversations or sentences.
         build: Gives the graphs of one document. Each is stored with its ``document`` number.
-        settings: Everything else that the graphs depend on. With the documents and the package's
-            graph code it keys the cache, which therefore cannot go stale.
+        settings: Whatever tells this ``build`` from another. Its ``repr`` keys the cache, together
+            with the documents and the package's graph code.
     """
 
     def __init__(
         self,
         documents: Sequence[Any],
         build: Callable[[Any], Iterable[HeteroData]],
-        settings: object = None,
+        settings: object,
     ) -> None:
         self._documents, self._build = documents, build
         key = hashlib.sha256(ascii((documents, settings)).encode())
         package = Path(__file__).parents[1]
-        for pattern in ("*.py", "graphs/*.py", "ssa/*.py"):
+        for pattern in ("*.py", "graphs/*.py", "models/*.py", "ssa/*.py"):
             for source in sorted(package.glob(pattern)):
                 key.update(source.read_bytes())
         super().__init__(str(cache_folder() / "graphs" / key.hexdigest()[:32]), log=False)

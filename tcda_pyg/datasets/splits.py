@@ -67,7 +67,7 @@ def load_splits(data: str, encoding: str = "utf-8") -> Splits:
         raise InputError(f"{data} has no train.json or train.jsonl")
     train = list(read_labelled(train_file, encoding))
     if valid_file := split_file(data, "valid"):
-        valid = list(read_documents(valid_file, encoding=encoding))
+        valid = list(read_labelled(valid_file, encoding))
         if type(valid[0]) is not type(train[0]):
             raise InputError(f"{train_file} and {valid_file} hold different kinds of data")
     elif len(train) < 2:

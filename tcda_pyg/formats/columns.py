@@ -81,6 +81,11 @@ def read_rows(rows: Sequence[Record], reading: Reading) -> list[Post]:
         )
     if "id" not in columns:
         ids = [str(number) for number in range(1, len(rows) + 1)]
+        if len(columns) == 1 < len(rows):
+            reading.notes.append(
+                "there is only a text column, so the rows are taken for the turns of one chat; "
+                "if they are unrelated, predict with --separate_posts"
+            )
     elif "parent" not in columns and len(rows) > 1:
         reading.notes.append(
             "there is no parent column, so each post is taken to answer the one before; "

@@ -1,7 +1,7 @@
 """DiaASQ's data and prediction files, whose offsets count words over the whole dialogue."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -16,9 +16,13 @@ _POLARITIES = {"positive": "pos", "negative": "neg", "neutral": "other", None: -
 
 
 class WordOffsets:
-    """Translates between word offsets in a dialogue and character offsets in its utterances."""
+    """Translates between word offsets in a dialogue and character offsets in its utterances.
 
-    def __init__(self, conversation: Conversation) -> None:
+    Raw text is cut into words, and at the edges of its labels. So a file that was written from raw
+    text brings its own ``sentences``, which say where it was cut.
+    """
+
+    def __init__(self, conversation: Conversation, sentences: Sequence[Any] = ()) -> None:
         self.conversation = conversation
         edges: dict[str, set[int]] = {u.id: set() for u in conversation.utterances}
         for item in conversation.labelled_spans():
@@ -27,6 +31,9 @@ class WordOffsets:
         for index, utterance in enumerate(conversation.utterances):
             if conversation.pretokenized:
                 self.words += [(index, *word) for word in split_spaces(utterance.text)]
+                continue
+            if index < len(sentences):
+                self.words += [(index, *word) for word in _align(utterance, str(sentences[index]))]
                 continue
             for start, end in split_words(utterance.text):
                 cuts = [start, *sorted(e for e in edges[utterance.id] if start < e < end), end]
@@ -60,6 +67,15 @@ class WordOffsets:
             bisect_right(self.words, (index, span.start), key=lambda word: (word[0], word[2])),
             bisect_left(self.words, (index, span.end), key=lambda word: word[:2]),
         )
+
+
+def _align(utterance: Utterance, sentence: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    for word in filter(None, sentence.split(" ")):
+        if (start := utterance.text.find(word, end)) < 0:
+            raise InputError(f"{word!r} is not in the gold text of utterance {utterance.id!r}")
+        end = start + len(word)
+        yield start, end
 
 
 def offset_row(row: Any, offsets: int, length: int) -> list[Any]:

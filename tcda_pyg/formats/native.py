@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,6 +12,15 @@ from tcda_pyg.formats.reading import Reading, Record, get, get_id, parse_sentime
 from tcda_pyg.words import split_words
 
 VERSION = 1
+_SPAN_KEYS = {"utterance", "start", "end", "text"}
+# The keys of an object, by the key that holds it.
+_KEYS: dict[str, set[str]] = {
+    "": {"version", "id", "utterances", "quadruples", "spans", "pretokenized"},
+    "utterances": {"id", "parent", "speaker", "text", "meta", "placeholder"},
+    "quadruples": {*ROLES, "sentiment", "score", "speaker"},
+    "spans": {*_SPAN_KEYS, "role", "sentiment"},
+    **{str(role): _SPAN_KEYS for role in ROLES},
+}
 
 
 def read_native(records: Iterable[Record], reading: Reading) -> None:
@@ -19,6 +28,7 @@ def read_native(records: Iterable[Record], reading: Reading) -> None:
         with reading.at(place):
             if (version := get(record, "version", int, 1)) != VERSION:
                 raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
+            reading.repairs.update(f"unknown key {key!r} ignored" for key in _unknown_keys(record))
             bare = Conversation(
                 get_id(record, "id"),
                 tuple(_utterance(item) for item in get(record, "utterances", list)),
@@ -34,6 +44,16 @@ def read_native(records: Iterable[Record], reading: Reading) -> None:
                     spans.append(_labelled_span(item, bare))
             if len(reading.faults) == known_faults:
                 reading.add(replace(bare, quadruples=tuple(quadruples), spans=tuple(spans)))
+
+
+def _unknown_keys(value: Any, holder: str = "") -> Iterator[str]:
+    """Find what may be a slip in a file edited by hand, such as "aspects" for "aspect"."""
+    for item in value if isinstance(value, list) else [value]:
+        for key, inner in item.items() if isinstance(item, dict) else ():
+            if key not in _KEYS[holder]:
+                yield key
+            elif key in _KEYS:
+                yield from _unknown_keys(inner, key)
 
 
 def _utterance(record: Any) -> Utterance:

@@ -29,7 +29,8 @@ def read_answers(
                 fault = "is given twice" if name in found else "is not in the gold file"
                 raise InputError(f"conversation {name!r} {fault}")
             if "utterances" not in record:
-                found[name] = _diaasq_answers(record, WordOffsets(by_id[name]))
+                words = WordOffsets(by_id[name], get(record, "sentences", list, []))
+                found[name] = _diaasq_answers(record, words)
                 continue
             reading.conversations.clear()
             read_native([(place, record)], reading)

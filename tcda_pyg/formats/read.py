@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from tcda_pyg.conversation import Conversation
+from tcda_pyg.documents import as_conversation, as_sentences, count_findings
 from tcda_pyg.errors import InputError, warn
 from tcda_pyg.formats.convokit import is_convokit, read_convokit, read_flat_posts
 from tcda_pyg.formats.diaasq import read_diaasq
@@ -17,7 +18,6 @@ from tcda_pyg.formats.reddit import is_reddit, read_reddit
 from tcda_pyg.formats.semeval import read_semeval
 from tcda_pyg.formats.table import find_header, read_table
 from tcda_pyg.sentence import Sentence
-from tcda_pyg.words import is_chinese
 
 _JSON_START = re.compile(r"\s*(\[\s*[\[{\]]|\{\s*[\"}])")
 _SHOWN = 10
@@ -149,29 +149,3 @@ def read_labelled(path: str | Path, encoding: str = "utf-8") -> list[Conversatio
     if not any(map(count_findings, documents)):
         raise InputError(f"{path} has no labels; give a DiaASQ, SemEval or native file that does")
     return documents
-
-
-def count_findings(document: Conversation | Sentence) -> int:
-    return len(document.opinions if isinstance(document, Sentence) else document.quadruples)
-
-
-def language_of(documents: Iterable[Conversation | Sentence]) -> str:
-    """Return "zh" where most of the text is Chinese, and else "en"."""
-    texts = (post.text for document in documents for post in as_conversation(document).utterances)
-    return "zh" if is_chinese(texts) else "en"
-
-
-def as_conversation(document: Conversation | Sentence) -> Conversation:
-    if isinstance(document, Conversation):
-        return document
-    return Conversation.from_turns([document.text], document.id)
-
-
-def as_sentences(document: Conversation | Sentence) -> list[Sentence]:
-    if isinstance(document, Sentence):
-        return [document]
-    return [
-        Sentence(f"{document.id}/{u.id}", u.text, meta={"speaker": u.speaker, **u.meta})
-        for u in document.utterances
-        if not u.placeholder
-    ]

@@ -7,7 +7,6 @@ from torch import Tensor
 
 from tcda_pyg.trees import number_speakers, preorder
 
-OTHER_SPEAKER, SAME_SPEAKER = 0, 1
 RELATIONS = ("other_speaker", "same_speaker")
 
 

@@ -1,6 +1,7 @@
 """The lossless labels: whole spans, then pairs and triples of candidate spans."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import torch
@@ -99,14 +100,12 @@ def decode_spans(
             sentiment = int(opinion_sentiments[index]) if role == 2 else NO_SENTIMENT
             labels.spans.append(RoleSpan(role, spans[role][index], sentiment))
 
+    near = [_overlapping(own) for own in spans]
     for roles, table in (*zip(PAIRS, links.pairs, strict=True), ((0, 1, 2), links.triples)):
-        chosen = (table >= threshold) & (table > 0)
-        found = []
-        for indices, score in zip(chosen.nonzero().tolist(), table[chosen].tolist(), strict=True):
+        for indices, score in _best_of_overlapping(table, [near[r] for r in roles], threshold):
             at = dict(zip(roles, indices, strict=True))
             members = tuple(spans[role][at[role]] if role in at else None for role in range(3))
-            found.append(TokenTuple(members, _sentiment(links, at), score))
-        labels.tuples += _best_of_overlapping(found)
+            labels.tuples.append(TokenTuple(members, _sentiment(links, at), score))
     return labels
 
 
@@ -118,18 +117,25 @@ def _sentiment(links: Links, at: dict[int, int]) -> int:
     return int(torch.stack(votes).sum(0).argmax())
 
 
-def _best_of_overlapping(tuples: list[TokenTuple]) -> list[TokenTuple]:
-    """Drop each tuple that overlaps a better one in every span."""
-    kept: list[TokenTuple] = []
-    for item in sorted(tuples, key=lambda item: -item.score):
-        if not any(rival.score > item.score and _overlap(rival, item) for rival in kept):
-            kept.append(item)
-    return kept
+def _overlapping(spans: Sequence[TokenSpan]) -> list[list[int]]:
+    return [[i for i, b in enumerate(spans) if a[0] <= b[1] and b[0] <= a[1]] for a in spans]
 
 
-def _overlap(first: TokenTuple, second: TokenTuple) -> bool:
-    pairs = zip(first.spans, second.spans, strict=True)
-    return all(a[0] <= b[1] and b[0] <= a[1] for a, b in pairs if a and b)
+def _best_of_overlapping(
+    scores: Tensor, near: Sequence[list[list[int]]], threshold: float
+) -> Iterator[tuple[tuple[int, ...], float]]:
+    """Yield the cells of a table, best first, less each that overlaps a better one in every span.
+
+    ``near[axis][i]`` lists the spans on that axis which overlap span ``i``.
+    """
+    chosen = (scores >= threshold) & (scores > 0)
+    cells = zip(map(tuple, chosen.nonzero().tolist()), scores[chosen].tolist(), strict=True)
+    best_rival: dict[tuple[int, ...], float] = {}
+    for cell, score in sorted(cells, key=lambda item: -item[1]):
+        if best_rival.get(cell, score) <= score:
+            for other in product(*(axis[i] for axis, i in zip(near, cell, strict=True))):
+                best_rival.setdefault(other, score)
+            yield cell, score
 
 
 def span_round_trip(graph: HeteroData, width: int) -> Labels:

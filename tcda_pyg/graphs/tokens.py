@@ -39,7 +39,9 @@ class Tokenizer:
                     f"{pretrained.name_or_path} has no [CLS] and [SEP] tokens; "
                     "name an encoder such as BERT or RoBERTa"
                 )
-            self.unknown_id = pretrained.unk_token_id or self.end_id
+            self.unknown_id = (
+                self.end_id if pretrained.unk_token is None else pretrained.unk_token_id
+            )
         self.pieces = lru_cache(maxsize=200_000)(self._pieces)
 
     def __call__(self, text: str, words: Sequence[tuple[int, int]]) -> list[Token]:

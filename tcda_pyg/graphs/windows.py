@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from tcda_pyg.conversation import Conversation
@@ -77,8 +78,7 @@ def split_into_windows(
     root = context = 0
     for node, parent in enumerate(tree.parents):
         root = node if parent < 0 else root
-        ancestors = _nearest_ancestors(tree.parents, node, limits.ancestors)
-        needed = sorted({root, *ancestors} - {node})
+        needed = _context(tree, root, node, limits)
         if set(needed) <= set(members) and _subtree(tree, [*members, node], context).fits(limits):
             members.append(node)
             continue
@@ -87,18 +87,54 @@ def split_into_windows(
     yield _subtree(tree, members, context)
 
 
-def _nearest_ancestors(parents: Sequence[int], node: int, count: int) -> list[int]:
-    ancestors: list[int] = []
-    while len(ancestors) < count and (node := parents[node]) >= 0:
-        ancestors.append(node)
-    return ancestors
+def _context(tree: Window, root: int, node: int, limits: WindowLimits) -> list[int]:
+    """Return what a segment is read with: as much of the root and its nearest ancestors as fits.
+
+    The root's first part and the nearest parts always do.
+    """
+    post = tree.segments[node].utterance
+    chosen = {root, *islice(_ancestors(tree, node), limits.ancestors)} - {node}
+    root_parts = takewhile(
+        lambda part: tree.segments[part].utterance == tree.segments[root].utterance,
+        range(root, node),
+    )
+    for parts in (root_parts, _ancestors(tree, node)):
+        posts = {post}
+        for part in parts:
+            posts.add(tree.segments[part].utterance)
+            if len(posts) > limits.ancestors + 1:
+                break
+            if part not in chosen:
+                wider = sorted({*chosen, part})
+                if not _subtree(tree, [*wider, node], len(wider)).fits(limits):
+                    break
+                chosen.add(part)
+    return sorted(chosen)
+
+
+def _ancestors(tree: Window, node: int) -> Iterator[int]:
+    while (node := tree.parents[node]) >= 0:
+        yield node
 
 
 def _subtree(tree: Window, members: Sequence[int], context: int) -> Window:
-    # A member whose parent is left out is the oldest ancestor kept, and hangs under the root.
-    places = {-1: -1} | {node: place for place, node in enumerate(members)}
-    parents = [places.get(tree.parents[node], 0) for node in members]
-    return Window([tree.segments[node] for node in members], parents, context)
+    """Return the members as a window, in which the consecutive parts of a post are one again."""
+    window, places = Window(), {-1: -1}
+    for number, node in enumerate(members):
+        segment, last = tree.segments[node], len(window.segments) - 1
+        follows = number not in (0, context) and members[number - 1] == tree.parents[node]
+        if follows and window.segments[last].utterance == segment.utterance:
+            window.segments[last] = segment._replace(
+                tokens=[*window.segments[last].tokens, *segment.tokens]
+            )
+        else:
+            window.segments.append(segment)
+            # A member whose parent is left out is the oldest ancestor kept, under the root.
+            window.parents.append(places.get(tree.parents[node], 0))
+        places[node] = len(window.segments) - 1
+        if number < context:
+            window.context = len(window.segments)
+    return window
 
 
 def _segment_tree(

@@ -1,9 +1,9 @@
 """The settings that define a model. They are stored with it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Literal, get_origin
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.errors import InputError, check_choice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +88,9 @@ class ModelConfig:
     label_unit: Literal["joint", "plane", "bit"] = "joint"
 
     def __post_init__(self) -> None:
+        for field in fields(self):
+            if get_origin(field.type) is Literal:
+                check_choice(f"--{field.name}", getattr(self, field.name), field.type)
         self._at_least(0, "frozen_layers", "adapter_rank", "link_layers", "span_weight")
         self._at_least(1, "window", "dag_layers", "max_span_tokens", "max_candidates", "planes")
         self._at_least(1, "extra_candidates", "window_ancestors")

@@ -37,11 +37,14 @@ class Encoder(nn.Module):
         config: The settings. ``config.encoder`` names the pretrained weights.
         folder: Build the encoder from the config and tokenizer saved here instead, leaving its
             weights for the caller to load.
+        safetensors_only: Refuse pickled weights, as where a stored model names the encoder.
     """
 
-    def __init__(self, config: ModelConfig, folder: Path | None = None) -> None:
+    def __init__(
+        self, config: ModelConfig, folder: Path | None = None, safetensors_only: bool = False
+    ) -> None:
         super().__init__()
-        self.transformer, self.revision = _load_transformer(config, folder)
+        self.transformer, self.revision = _load_transformer(config, folder, safetensors_only)
         tokenizer = load_tokenizer(folder or config.encoder, self.revision)
         self.tokenizer = Tokenizer(tokenizer, config.word_spaces)
         settings = self.transformer.config
@@ -157,8 +160,8 @@ def _loading(source: str | Path) -> Iterator[None]:
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
         raise InputError(
-            f"cannot load the encoder {str(source)!r}; give a Hugging Face name or folder with "
-            f"safetensors weights ({reason})"
+            f"cannot load the encoder {str(source)!r}; give a Hugging Face name or folder "
+            f"({reason})"
         ) from None
     finally:
         if showed_bars:
@@ -170,7 +173,9 @@ def load_tokenizer(source: str | Path, revision: str | None = None) -> Any:
         return AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
 
 
-def _load_transformer(config: ModelConfig, folder: Path | None) -> tuple[Any, str | None]:
+def _load_transformer(
+    config: ModelConfig, folder: Path | None, safetensors_only: bool
+) -> tuple[Any, str | None]:
     """Return the transformer and its revision on the hub."""
     source = folder or config.encoder
     options: dict[str, Any] = {"revision": config.revision, "trust_remote_code": False}
@@ -186,7 +191,7 @@ def _load_transformer(config: ModelConfig, folder: Path | None) -> tuple[Any, st
             source,
             config=settings,
             dtype=torch.float32,
-            use_safetensors=True,
+            use_safetensors=safetensors_only or None,
             output_loading_info=True,
             **options,
         )

@@ -24,10 +24,13 @@ def fit_vocabulary(config: ModelConfig, documents: Sequence[Any]) -> dict[str, l
 
 
 def build_model(
-    config: ModelConfig, vocabulary: dict[str, list[str]], encoder_folder: Path | None = None
+    config: ModelConfig,
+    vocabulary: dict[str, list[str]],
+    encoder_folder: Path | None = None,
+    safetensors_only: bool = False,
 ) -> Model[Any]:
     """Return an untrained model over the pretrained encoder, or over a saved encoder's shape."""
-    encoder = Encoder(config, encoder_folder)
+    encoder = Encoder(config, encoder_folder, safetensors_only)
     model: Model[Any]
     if config.reads_sentences:
         model = (BiaffineParser if config.scheme == "graph" else Labeler)(

@@ -106,6 +106,16 @@ class SentenceModel(Model[Sentence]):
         relations = [self.classes["relations"].get(relation, UNSEEN) for relation in arcs.values()]
         graph[ARC].y = torch.tensor(relations, dtype=torch.long)
 
+    def check_labels(self, graphs: Sequence[HeteroData]) -> None:
+        stores = (store for graph in graphs for store in graph.stores if "y" in store)
+        # The first word is the root, which has no label.
+        labels = (store.y[1:] if "number" in store else store.y for store in stores)
+        if unseen := sum(int((y == UNSEEN).sum()) for y in labels):
+            warn(
+                f"{unseen} labels are new to the model that --init names, and cannot be learned; "
+                "train without --init to keep them"
+            )
+
     def word_states(self, batch: Batch) -> Tensor:
         token, word = batch[IN_WORD].edge_index
         states = self.encoder(batch).index_select(0, token)

@@ -39,6 +39,8 @@ def save_model(
         compact: Keep only what was trained, in half precision. The rest of the encoder is then
             loaded by its name and revision.
     """
+    if compact:
+        _check_rest_is_pretrained(model)
     weights = trainable_weights(model) if compact else model.state_dict()
     dtype = torch.float16 if compact else None
     stored = {name: value.detach().to("cpu", dtype).contiguous() for name, value in weights.items()}
@@ -57,6 +59,16 @@ def save_model(
     }
     replace_text(folder / "README.md", _card(model.config, about))
     replace_text(folder / CONFIG, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+
+
+def _check_rest_is_pretrained(model: Model[Any]) -> None:
+    fresh = build_model(model.config, model.vocabulary, safetensors_only=True)
+    for own, pretrained in zip(model.parameters(), fresh.parameters(), strict=True):
+        if not own.requires_grad and not torch.equal(own.cpu(), pretrained):
+            raise InputError(
+                f"the model's frozen layers differ from those of {model.config.encoder}, so it "
+                "cannot be stored without them; leave out --compact"
+            )
 
 
 def _card(config: ModelConfig, about: dict[str, Any]) -> str:
@@ -125,7 +137,10 @@ def load_model(folder: Path, config: ModelConfig | None = None) -> Model[Any]:
     record = read_record(folder)
     config = config or ModelConfig(**record["model"])
     model = build_model(
-        config, record["vocabulary"], None if record["compact"] else folder / ENCODER
+        config,
+        record["vocabulary"],
+        None if record["compact"] else folder / ENCODER,
+        safetensors_only=True,
     )
     model.threshold = record["threshold"]
     try:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby, product
 from typing import Literal
 
+from tcda_pyg.errors import check_choice
 from tcda_pyg.sentence import Fragment, Opinion, Sentence
 
 Head = Literal["first", "final"]
@@ -37,6 +38,7 @@ def opinions_to_arcs(
     sentence: Sentence, head: Head = "first", conversion: Conversion = "paper"
 ) -> Arcs:
     """Return the union of the graphs of the sentence's opinions."""
+    check_choice("head", head, Head)
     number = {start: index for index, (start, _) in enumerate(sentence.tokens, 1)}
     prefix, pick = _inside_prefix(conversion), min if head == "first" else max
 
@@ -76,6 +78,7 @@ def _token_count(part: Fragment, first: int, sentence: Sentence) -> int:
 
 
 def _inside_prefix(conversion: Conversion) -> str:
+    check_choice("conversion", conversion, Conversion)
     return INSIDE if conversion in ("inside", "overlap") else ""
 
 

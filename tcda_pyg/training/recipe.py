@@ -1,5 +1,6 @@
 """Recipes: YAML files of settings, which may build on another and differ by language."""
 
+import hashlib
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,14 @@ def read_recipe(name: str, language: str, _within: tuple[Path, ...] = ()) -> dic
     by_language = {key: own.pop(key, {}) for key in _LANGUAGES}
     inherited = read_recipe(str(base), language, (*_within, path)) if base else {}
     return inherited | typed_settings(own | by_language[language], path)
+
+
+def recipe_digest(name: str) -> str:
+    """Identify a user's recipe. A built-in one has no digest, as its runs outlive a release."""
+    if name in recipe_names():
+        return ""
+    settings = [sorted(read_recipe(name, language).items()) for language in _LANGUAGES]
+    return hashlib.sha256(ascii(settings).encode()).hexdigest()
 
 
 def typed_settings(settings: dict[str, Any], source: Path | str) -> dict[str, Any]:

@@ -25,6 +25,7 @@ SETTINGS, CHECKPOINT, HISTORY, CURVE = (
     "curve.png",
 )
 _OWN_FILES = (CHECKPOINT, CONFIG, WEIGHTS, "README.md", HISTORY, CURVE)
+_OWN_FOLDERS = (ENCODER, "tensorboard")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class RunSettings:
     recipe: str
     config: TrainConfig
     data_digest: str
+    recipe_digest: str
 
 
 @dataclass
@@ -59,7 +61,8 @@ class RunFolder:
                 f"{self.path} already holds a run; go on with --resume, replace it with "
                 "--overwrite, or name another --output"
             )
-        taken = self.path.is_file() or any((self.path / name).exists() for name in _OWN_FILES)
+        names = *_OWN_FILES, *_OWN_FOLDERS
+        taken = self.path.is_file() or any((self.path / name).exists() for name in names)
         if taken and not self.started:
             raise InputError(
                 f"{self.path} holds files that a run would replace; name another --output"
@@ -69,7 +72,7 @@ class RunFolder:
         if self.started:
             for name in _OWN_FILES:
                 (self.path / name).unlink(missing_ok=True)
-            for name in (ENCODER, "tensorboard"):
+            for name in _OWN_FOLDERS:
                 shutil.rmtree(self.path / name, ignore_errors=True)
         record = {"format_version": FORMAT_VERSION, **asdict(settings)}
         replace_text(self.path / SETTINGS, json.dumps(record, indent=1) + "\n")
@@ -81,7 +84,8 @@ class RunFolder:
             if (version := get(record, "format_version", int)) != FORMAT_VERSION:
                 raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
             config = TrainConfig(**get(record, "config", dict))
-            return RunSettings(get(record, "recipe", str), config, get(record, "data_digest", str))
+            digests = get(record, "data_digest", str), get(record, "recipe_digest", str, "")
+            return RunSettings(get(record, "recipe", str), config, *digests)
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.path / SETTINGS} is not a usable run: {error}") from None
 

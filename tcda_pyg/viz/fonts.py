@@ -1,15 +1,13 @@
 """Users' text in matplotlib: as plain text, in a font that has its characters."""
 
-import warnings
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import regex
-from matplotlib import font_manager, rc_context
-from matplotlib.figure import Figure
+from matplotlib import font_manager
+from rich.cells import cell_len
 
-from tcda_pyg.errors import InputError, warn
+from tcda_pyg.errors import warn
 
 _CJK_FONTS = (
     "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "PingFang SC", "Hiragino Sans GB",
@@ -37,30 +35,12 @@ def printable(text: str) -> str:
     return regex.sub(r"[^\t\n\r\P{Cc}]|[\p{Cs}\ufffe\uffff]", "\ufffd", text)
 
 
-def text_width(text: str) -> int:
-    """Return about how many Latin letters would fill the same width."""
-    return len(text) + len(regex.findall(r"\p{East_Asian_Width=Wide}", text))
-
-
 def shorten(text: str, width: int) -> str:
     """Return the start of a text, on one line."""
     text = printable(" ".join(text.split()))
-    if text_width(text) <= width:
+    if cell_len(text) <= width:
         return text
     text = text[:width]
-    while text_width(text) >= width:
+    while cell_len(text) >= width:
         text = text[:-1]
     return f"{text}…"
-
-
-def save_figure(figure: Figure, path: Path) -> None:
-    # An SVG keeps its text as text, so the viewer's fonts draw whatever these lack.
-    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            figure.savefig(path, dpi=130, bbox_inches="tight")
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
-    if path.suffix.lower() != ".svg" and any("Glyph" in str(item.message) for item in caught):
-        warn(f"the fonts lack some characters of {path}, such as emoji; an .svg keeps them")

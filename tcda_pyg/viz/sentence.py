@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
+from rich.cells import cell_len
 
 from tcda_pyg.sentence import Sentence
 from tcda_pyg.ssa.arcs import HOLDER, TARGET, Conversion, Head, opinions_to_arcs
-from tcda_pyg.viz.fonts import printable, shorten, text_style, text_width
+from tcda_pyg.viz.fonts import printable, shorten, text_style
 
 _LEVEL = 0.3
 
@@ -23,7 +24,7 @@ def draw_sentence(
 ) -> Axes:
     """Draw the words in a row, with each arc above them and its relation on it."""
     words = ["ROOT", *(shorten(word, 30) for word in sentence.words)]
-    widths = [max(0.85, 0.09 * text_width(word) + 0.2) for word in words]
+    widths = [max(0.85, 0.09 * cell_len(word) + 0.2) for word in words]
     xs = [right - width / 2 for right, width in zip(accumulate(widths), widths, strict=True)]
     arcs = opinions_to_arcs(sentence, head, conversion)
     # Shorter arcs go lower, and no two that share a stretch of words go at one height.

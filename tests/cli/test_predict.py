@@ -119,3 +119,20 @@ def test_each_command_has_help(tcda, capsys, command):
     with pytest.raises(SystemExit, match="0"):
         tcda(command, "--help")
     assert f"usage: tcda {command}" in capsys.readouterr().out
+
+
+def test_unrelated_rows_can_be_read_apart(tcda, thread_model, tmp_path):
+    source, output = tmp_path / "reviews.csv", tmp_path / "found.jsonl"
+    source.write_text("review\nA bright screen.\nA dim one.\n")
+    arguments = "predict", source, "--model", thread_model, "--output", output
+    assert "--separate_posts" in tcda(*arguments).err
+    assert len(read_conversations(output)) == 1
+    tcda(*arguments, "--separate_posts")
+    assert [len(item.utterances) for item in read_conversations(output)] == [1, 1]
+
+
+def test_running_out_of_memory_names_the_remedy(tcda, thread_model, thread_data, monkeypatch):
+    monkeypatch.setattr("tcda_pyg.Extractor.stream", lambda *_, **__: bytearray(2**60))
+    outcome = tcda("predict", thread_data / "train.jsonl", "--model", thread_model)
+    assert outcome.status == 1
+    assert "--batch_tokens" in outcome.err

@@ -10,6 +10,7 @@ from tcda_pyg import (
     Conversation,
     InputError,
     InputWarning,
+    LabelledSpan,
     Span,
     read_conversations,
     read_sentences,
@@ -94,6 +95,20 @@ FAULTS = {
 def test_a_fault_names_its_file_and_place(saved, message):
     with pytest.raises(InputError, match=rf"file\.json, item 1.*{message}"):
         read_conversations(saved(FAULTS[message]))
+
+
+def test_a_misspelt_key_is_reported(saved):
+    with pytest.warns(InputWarning, match="unknown key 'aspects' ignored: 1"):
+        read_conversations(saved(with_label(opinion="superb", aspects="battery")))
+
+
+def test_predictions_on_raw_text_count_their_own_words(tcda, tmp_path):
+    whole = THREADS[0]
+    inside_a_word = LabelledSpan("aspect", Span("u0", 0, 5, "Think"))
+    write_results([replace(whole, spans=(inside_a_word,))], tmp_path / "gold.jsonl")
+    write_results([whole], tmp_path / "found.json")
+    scores = tcda("score", tmp_path / "gold.jsonl", tmp_path / "found.json", "--json").json
+    assert scores["micro"]["f1"] == 1
 
 
 def test_check_lists_every_fault(tcda, saved):

@@ -64,6 +64,19 @@ def test_each_post_is_read_with_its_root_and_nearest_ancestors(parents):
             assert read[-1:] == line[-1:]
 
 
+@pytest.mark.parametrize("lengths", [[20, *[2] * 12], [2, 2, 2, 2, 20, *[2] * 8]])
+def test_a_long_root_or_ancestor_is_read_whole_where_it_fits(lengths):
+    parents = list(range(-1, len(lengths) - 1))
+    tokens, windows = windows_of(parents, lengths)
+    long = lengths.index(20)
+    for window in windows:
+        owned = {segment.utterance for segment in window.segments[window.context :]}
+        if any(post > long and (long == 0 or post - long <= LIMITS.ancestors) for post in owned):
+            read = [t for s in window.segments if s.utterance == long for t in s.tokens]
+            assert read == tokens[long]
+    assert len(windows) > 2
+
+
 def test_a_label_that_no_window_holds_is_reported():
     posts = [(i - 1, "a", {1: "Nova", 30: "screen dim"}.get(i, "so")) for i in range(31)]
     with pytest.warns(InputWarning, match="1 labelled tuples lie too far apart"):

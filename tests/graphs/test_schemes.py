@@ -1,9 +1,10 @@
 import pytest
+import torch
 
 from tcda_pyg import write_results
 from tcda_pyg.graphs.grid_scheme import decode_grids, encode_grids
 from tcda_pyg.graphs.labels import Labels, RoleSpan, TokenTuple
-from tcda_pyg.graphs.span_scheme import _best_of_overlapping
+from tcda_pyg.graphs.span_scheme import _best_of_overlapping, _overlapping
 
 
 def through_the_grid(*spans):
@@ -18,10 +19,11 @@ def test_the_grid_keeps_a_quadruple_unless_two_spans_are_single_tokens():
 
 
 def test_only_a_tuple_that_overlaps_in_every_span_is_dropped():
-    best = TokenTuple(((1, 2), (4, 4), (6, 8)), 0, 0.9)
-    echo = TokenTuple(((1, 1), (4, 4), (7, 8)), 0, 0.8)
-    other = TokenTuple(((1, 2), (5, 5), (6, 8)), 0, 0.7)
-    assert _best_of_overlapping([other, echo, best]) == [best, other]
+    spans = [(1, 2), (1, 1)], [(4, 4), (5, 5)], [(6, 8), (7, 8)]
+    scores = torch.zeros(2, 2, 2)
+    scores[0, 0, 0], scores[1, 0, 1], scores[0, 1, 0] = 1, 0.75, 0.5
+    kept = _best_of_overlapping(scores, [_overlapping(own) for own in spans], threshold=0.1)
+    assert list(kept) == [((0, 0, 0), 1), ((0, 1, 0), 0.5)]
 
 
 def test_spans_lose_nothing_of_the_sample(tcda, sample, tmp_path):

@@ -8,7 +8,7 @@ from tcda_pyg import InputError
 from tcda_pyg.training.experiment import markdown_table
 from tcda_pyg.training.optimizer import Optimizer
 from tcda_pyg.training.recipe import read_recipe
-from tcda_pyg.training.run import resolve_config
+from tcda_pyg.training.settings import resolve_config
 from tests.tiny import tiny_config, tiny_model
 
 

@@ -3,19 +3,21 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
-from tcda_pyg import InputError, TrainingError
+from tcda_pyg import Extractor, InputError, InputWarning, TrainingError
 from tcda_pyg.training import run_folder, train
 from tcda_pyg.training.loop import Stepper
-from tests.tiny import TINY
+from tests.tiny import SENTENCES, TINY, write_folder
 
 
 @pytest.fixture(scope="module")
@@ -159,3 +161,41 @@ def test_overwrite_starts_again(tmp_path, never_stopped, settings):
 def test_a_run_does_not_resume_as_another(never_stopped, changed, message):
     with pytest.raises(InputError, match=message):
         train(never_stopped, resume=True, **changed)
+
+
+def test_resuming_nothing_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no run in"):
+        train(tmp_path / "mistyped", resume=True)
+
+
+def test_an_edited_recipe_does_not_resume(tmp_path, settings):
+    recipe = tmp_path / "mine.yaml"
+    recipe.write_text("base: demo\nlr: 0.001\n")
+    best = train(tmp_path / "run", str(recipe), **settings)
+    assert train(tmp_path / "run", str(recipe), resume=True) == best
+    recipe.write_text("base: demo\nlr: 0.002\n")
+    with pytest.raises(InputError, match="has changed"):
+        train(tmp_path / "run", str(recipe), resume=True)
+
+
+def test_trained_layers_are_not_left_out_of_a_compact_model(tmp_path, thread_model, thread_data):
+    train(tmp_path / "run", init=thread_model, data=thread_data, frozen_layers=1, epochs=1)
+    with pytest.raises(InputError, match="leave out --compact"):
+        Extractor.from_pretrained(tmp_path / "run").save_pretrained(tmp_path / "out", compact=True)
+
+
+def test_labels_that_are_new_to_a_sentence_model_are_reported(tmp_path, sentence_model):
+    opinions = tuple(replace(item, polarity="neutral") for item in SENTENCES[0].opinions)
+    data = write_folder(tmp_path / "data", [replace(SENTENCES[0], opinions=opinions)])
+    with pytest.warns(InputWarning, match="labels are new"):
+        train(tmp_path / "run", init=sentence_model, data=data, epochs=1)
+
+
+def test_pickled_encoder_weights_train_but_no_stored_model_may_name_them(tmp_path, settings):
+    encoder = shutil.copytree(settings["encoder"], tmp_path / "pickled")
+    torch.save(load_file(encoder / "model.safetensors"), encoder / "pytorch_model.bin")
+    (encoder / "model.safetensors").unlink()
+    train(tmp_path / "run", "demo", **settings | {"encoder": encoder})
+    extractor = Extractor.from_pretrained(tmp_path / "run")
+    with pytest.raises(InputError, match="safetensors"):
+        extractor.save_pretrained(tmp_path / "out", compact=True)
