@@ -46,6 +46,7 @@ class ModelConfig:
         head: Whether a span's first or last token is its head.
         conversion: How opinions become arcs and back.
         label_unit: Predict a label whole, or each plane or bit of it apart.
+        decoding: Take each word's best label, or the best labels in which every arc closes.
     """
 
     scheme: Literal["spans", "grid", "graph", "absolute", "relative", "bracket", "4k", "6k"] = (
@@ -86,6 +87,7 @@ class ModelConfig:
     head: Literal["first", "final"] = "first"
     conversion: Literal["paper", "strict", "inside", "overlap"] = "paper"
     label_unit: Literal["joint", "plane", "bit"] = "joint"
+    decoding: Literal["greedy", "balanced"] = "greedy"
 
     def __post_init__(self) -> None:
         for field in fields(self):

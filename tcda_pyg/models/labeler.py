@@ -1,6 +1,7 @@
 """Structured sentiment by sequence labeling (Imran et al., 2026)."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import cast
 
@@ -16,6 +17,10 @@ from tcda_pyg.models.sentence_model import UNSEEN, SentenceModel, projection
 from tcda_pyg.sentence import Sentence
 from tcda_pyg.ssa.arcs import Arcs, opinions_to_arcs
 from tcda_pyg.ssa.encodings import Encoding, Scheme
+from tcda_pyg.ssa.search import best_balanced
+
+# Balanced decoding weighs this many labels a word, within this log-probability of its best.
+_OPTIONS, _MARGIN = 8, 8.0
 
 
 def encoding_of(config: ModelConfig) -> Encoding:
@@ -79,15 +84,29 @@ class Labeler(SentenceModel):
 
     def decode(self, batch: Batch, threshold: float) -> list[Arcs]:
         words = self.word_states(batch)
-        columns = [
-            [self.vocabulary[key][best] for best in logits.argmax(-1).tolist()]
-            for key, logits in zip(
-                self.parts, self.labels(words).split(self.sizes, dim=-1), strict=True
-            )
+        options = self._best_labels(words, _OPTIONS if self.config.decoding == "balanced" else 1)
+        pairs = [
+            self.encoding.decode(best_balanced(self.encoding, options[root + 1 : stop]))
+            for root, stop in pairwise(batch["word"].ptr.tolist())
         ]
-        labels = [
-            self.encoding.join(row, self.config.label_unit) for row in zip(*columns, strict=True)
-        ]
-        bounds = pairwise(batch["word"].ptr.tolist())
-        pairs = [self.encoding.decode(labels[root + 1 : stop]) for root, stop in bounds]
         return [self.encoding.restore(arcs) for arcs in self.classify(words, pairs, batch)]
+
+    def _best_labels(self, words: Tensor, count: int) -> list[list[tuple[float, str]]]:
+        """Return each word's likeliest whole labels, best first, with their log-probabilities."""
+        scores = words.new_zeros(len(words), 1, dtype=torch.float32)
+        chosen = words.new_zeros(len(words), 1, 0, dtype=torch.long)
+        for logits in self.labels(words).float().split(self.sizes, dim=-1):
+            joined = (scores[:, :, None] + logits.log_softmax(-1)[:, None]).flatten(1)
+            scores, best = joined[:, :, None].topk(min(count, joined.size(1)), dim=1)
+            scores, earlier = scores[..., 0], chosen.take_along_dim(best // logits.size(1), dim=1)
+            chosen = torch.cat([earlier, best % logits.size(1)], dim=-1)
+
+        @cache
+        def label(*classes: int) -> str:
+            parts = [self.vocabulary[key][i] for key, i in zip(self.parts, classes, strict=True)]
+            return self.encoding.join(parts, self.config.label_unit)
+
+        return [
+            [(x, label(*row)) for x, row in zip(own, rows, strict=True) if x >= own[0] - _MARGIN]
+            for own, rows in zip(scores.tolist(), chosen.tolist(), strict=True)
+        ]

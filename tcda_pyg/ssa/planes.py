@@ -7,6 +7,8 @@ Pair = tuple[int, int]
 # A token's label in one plane, as its parts: four runs of one bracket each, or its bits.
 Parts = Sequence[str]
 BRACKETS = "\\></"
+# What is still open in a plane after a token: on the stack of leftward and of rightward arcs.
+Depths = tuple[int, int]
 
 
 def _cross(first: Pair, second: Pair) -> bool:
@@ -64,6 +66,16 @@ def decode_brackets(labels: Sequence[Parts]) -> set[Pair]:
     return arcs
 
 
+def step_brackets(depths: Depths, label: Parts) -> Depths | None:
+    """Return the depths after a label, or None if it closes what was never opened."""
+    left, right = depths
+    closes_left, closes_right, opens_left, opens_right = map(len, label)
+    # The root has no bracket, and gives a token one arc at most.
+    if closes_left > left or closes_right > right + 1:
+        return None
+    return left - closes_left + opens_left, max(0, right - closes_right) + opens_right
+
+
 def encode_six_bits(plane: Sequence[Pair], length: int) -> list[Parts]:
     right_head = {dependent: head for head, dependent in plane if head > dependent}
     left_head = {dependent: head for head, dependent in plane if head < dependent}
@@ -99,6 +111,16 @@ def decode_six_bits(labels: Sequence[Parts]) -> set[Pair]:
     return arcs
 
 
+def step_six_bits(depths: Depths, label: Parts) -> Depths | None:
+    """Like :func:`step_brackets`. The dependents that wait for one head count once."""
+    left, right = depths
+    head_right, head_left, leftmost, rightmost, has_left, has_right = (b == "1" for b in label)
+    left -= has_left
+    if left < (head_right and not leftmost):
+        return None
+    return left + (head_right and leftmost), max(0, right - (head_left and rightmost)) + has_right
+
+
 def with_fillers(plane: Sequence[Pair], length: int) -> list[Pair]:
     """Hang each headless token under the one before it."""
     attached = {dependent for _, dependent in plane}
@@ -114,9 +136,13 @@ def encode_four_bits(plane: Sequence[Pair], length: int) -> list[Parts]:
 
 
 def decode_four_bits(labels: Sequence[Parts]) -> set[Pair]:
-    return decode_six_bits(
-        [
-            ["10"[left == "1"], left, outer, outer, *dependents]
-            for left, outer, *dependents in labels
-        ]
-    )
+    return decode_six_bits([_as_six_bits(label) for label in labels])
+
+
+def step_four_bits(depths: Depths, label: Parts) -> Depths | None:
+    return step_six_bits(depths, _as_six_bits(label))
+
+
+def _as_six_bits(label: Parts) -> Parts:
+    left, outer, *dependents = label
+    return ["10"[left == "1"], left, outer, outer, *dependents]

@@ -1,8 +1,10 @@
 # Structured sentiment on a base-size encoder, within a CPU's reach.
-scheme: bracket
+scheme: 6k
 planes: 2
 conversion: overlap
 label_unit: plane
+head: final
+decoding: balanced
 encoder: FacebookAI/xlm-roberta-base
 frozen_layers: 4
 epochs: 10
