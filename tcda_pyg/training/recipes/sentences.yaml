@@ -2,7 +2,7 @@
 scheme: 6k
 planes: 2
 conversion: overlap
-label_unit: plane
+label_unit: joint
 head: final
 decoding: balanced
 encoder: FacebookAI/xlm-roberta-base
