@@ -197,6 +197,8 @@ class TCDAGConv(MessagePassing):
             return score
         # Segments are the fast way with torch-scatter, and the slow way without.
         segments = torch_geometric.typing.WITH_TORCH_SCATTER and not torch.compiler.is_compiling()
+        # It has kernels for these two devices alone.
+        segments = segments and (score.is_cpu or score.is_cuda)
         return softmax(score, target, ptr if segments else None, targets.size(0))
 
     def message(self, x_j: Tensor, alpha: Tensor) -> Tensor:
