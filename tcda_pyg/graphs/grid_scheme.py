@@ -1,10 +1,18 @@
 """The paper's labels: three token-by-token grids with one class a cell."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 
 from tcda_pyg.conversation import PAIRS
-from tcda_pyg.graphs.labels import NO_SENTIMENT, Labels, RoleSpan, TokenSpan, TokenTuple
+from tcda_pyg.graphs.labels import (
+    NO_SENTIMENT,
+    Labels,
+    RoleSpan,
+    TokenSpan,
+    TokenTuple,
+    warn_of_crowding,
+)
 
 # Class 0 is "none" in every grid. The entity and polarity grids hold a role or a sentiment plus 1.
 GRID_CLASSES = (4, 3, 4)
@@ -31,15 +39,22 @@ def encode_grids(labels: Labels) -> tuple[Grid, Grid, Grid]:
     return entities, pairs, polarities
 
 
-def decode_grids(grids: Sequence[Grid]) -> Labels:
+def decode_grids(grids: Sequence[Grid], max_candidates: int | None = None) -> Labels:
     """Return the spans, their pairs as partial tuples, and the quadruples that pairs close.
 
-    A tuple's score is the probability of its least likely cell.
+    A tuple's score is the probability of its least likely cell. Only the likeliest
+    ``max_candidates`` spans of a role are linked: a half-trained model can mark thousands, and
+    their triples would never finish.
     """
     entities, pairs, polarities = grids
     by_head: defaultdict[tuple[int, int], list[TokenSpan]] = defaultdict(list)
-    for span, (number, _) in entities.items():
-        by_head[number - 1, span[0]].append(span)
+    for role in range(3):
+        own = [span for span, (number, _) in entities.items() if number == role + 1]
+        if max_candidates is not None and len(own) > max_candidates:
+            warn_of_crowding(max_candidates)
+            own = heapq.nlargest(max_candidates, own, key=lambda span: entities[span][1])
+        for span in own:
+            by_head[role, span[0]].append(span)
 
     def sentiment(first: TokenSpan, second: TokenSpan) -> int:
         cells = [polarities[c] for c in zip(first, second, strict=True) if c in polarities]

@@ -9,6 +9,7 @@ import torch
 from torch_geometric.data import HeteroData
 
 from tcda_pyg.conversation import ROLES, SENTIMENTS, Conversation, LabelledSpan, Quadruple, Span
+from tcda_pyg.errors import warn
 from tcda_pyg.graphs.dag import edge_tensor
 from tcda_pyg.graphs.schema import IN_UTTERANCE, SPAN, TUPLE_FIRST, TUPLE_LAST
 from tcda_pyg.graphs.windows import Window
@@ -182,3 +183,10 @@ class _WindowText:
                 start = low if low < start < high else start
                 end = high if low < end < high else end
         return Span(utterance.id, start, end, utterance.text[start:end])
+
+
+def warn_of_crowding(max_candidates: int) -> None:
+    warn(
+        f"a window holds more than {max_candidates} likely spans of one role, "
+        "and only the likeliest were linked; raise --max_candidates to link them all"
+    )

@@ -85,7 +85,7 @@ class GridTCDA(TCDA):
             cells = chosen.nonzero().tolist(), number[chosen].tolist(), score[chosen].tolist()
             for (graph, row, column), value, probability in zip(*cells, strict=True):
                 grids[graph][kind][row, column] = (value, probability)
-        return [decode_grids(own) for own in grids]
+        return [decode_grids(own, self.config.max_candidates) for own in grids]
 
 
 def _scored_cells(layout: Layout) -> Tensor:

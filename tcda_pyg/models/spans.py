@@ -10,7 +10,7 @@ from torch_geometric.data import Batch, HeteroData
 
 from tcda_pyg.conversation import PAIRS
 from tcda_pyg.errors import warn
-from tcda_pyg.graphs.labels import NO_SENTIMENT, Labels
+from tcda_pyg.graphs.labels import NO_SENTIMENT, Labels, warn_of_crowding
 from tcda_pyg.graphs.span_scheme import (
     SENTIMENT_WEIGHTS,
     Links,
@@ -144,10 +144,7 @@ class SpanTCDA(TCDA):
     def decode(self, batch: Batch, threshold: float) -> list[Labels]:
         logits, spans, links, opinion_sentiments = self._run(batch, None)
         if ((logits > 0).sum(-1) > self.config.max_candidates).any():
-            warn(
-                f"a window holds more than {self.config.max_candidates} likely spans of one role, "
-                "and only the likeliest were linked; raise --max_candidates to link them all"
-            )
+            warn_of_crowding(self.config.max_candidates)
         probability = spans.probability * spans.valid
         weights = spans.valid * probability**self.config.span_weight
         pair_weights, triple_weights = _products(weights.split(spans.sizes, dim=1))

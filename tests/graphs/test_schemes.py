@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from tcda_pyg import write_results
+from tcda_pyg import InputWarning, write_results
 from tcda_pyg.graphs.grid_scheme import decode_grids, encode_grids
 from tcda_pyg.graphs.labels import Labels, RoleSpan, TokenTuple
 from tcda_pyg.graphs.span_scheme import _best_of_overlapping, _overlapping
@@ -10,6 +10,15 @@ from tcda_pyg.graphs.span_scheme import _best_of_overlapping, _overlapping
 def through_the_grid(*spans):
     labels = Labels([RoleSpan(*item) for item in enumerate(spans)], [TokenTuple(spans, 1)])
     return [item for item in decode_grids(encode_grids(labels)).tuples if all(item.spans)]
+
+
+def test_a_crowded_grid_links_only_its_likeliest_spans():
+    entities = {(0, 1): (1, 0.6), (2, 3): (1, 0.9), (4, 5): (2, 0.9)}
+    pairs = {(0, 4): (1, 1.0), (1, 5): (2, 1.0), (2, 4): (1, 1.0), (3, 5): (2, 1.0)}
+    assert len(decode_grids([entities, pairs, {}], 2).tuples) == 2
+    with pytest.warns(InputWarning, match="max_candidates"):
+        [kept] = decode_grids([entities, pairs, {}], 1).tuples
+    assert kept.spans == ((2, 3), (4, 5), None)
 
 
 def test_the_grid_keeps_a_quadruple_unless_two_spans_are_single_tokens():

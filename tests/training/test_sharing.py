@@ -41,7 +41,8 @@ def test_two_processes_equal_one(tmp_path, tcda, encoder, thread_model, thread_d
     for rank in range(2):
         assert_close(torch.load(tmp_path / f"gradients-{rank}.pt"), all_gradients(encoder))
     # Two writers would print two JSON objects, and report twice.
-    assert json.loads(done.stdout) == tcda(*train, tmp_path / "alone").json
+    printed = done.stdout[done.stdout.index("{") :]  # Some builds of gloo greet on stdout.
+    assert json.loads(printed) == tcda(*train, tmp_path / "alone").json
     assert done.stderr.count("Epoch 1/1") == done.stderr.count("documents read") == 1
     tcda(*predict, tmp_path / "alone.jsonl")
     shared, alone = (read_conversations(tmp_path / f"{x}.jsonl") for x in ("found", "alone"))
