@@ -1,6 +1,7 @@
 """A step gives the same gradient however it is divided up."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -41,7 +42,7 @@ def test_two_processes_equal_one(tmp_path, tcda, encoder, thread_model, thread_d
     for rank in range(2):
         assert_close(torch.load(tmp_path / f"gradients-{rank}.pt"), all_gradients(encoder))
     # Two writers would print two JSON objects, and report twice.
-    printed = done.stdout[done.stdout.index("{") :]  # Some builds of gloo greet on stdout.
+    printed = re.sub(r"(?m)^\[Gloo\].*", "", done.stdout)  # Some builds greet on stdout.
     assert json.loads(printed) == tcda(*train, tmp_path / "alone").json
     assert done.stderr.count("Epoch 1/1") == done.stderr.count("documents read") == 1
     tcda(*predict, tmp_path / "alone.jsonl")
