@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from jsonargparse import Namespace
 
@@ -21,7 +21,7 @@ def add_arguments(parser: Parser) -> None:
     add_file(parser)
     parser.add_argument(
         "--scheme",
-        type=Literal["grid", "spans", "graph", "absolute", "relative", "bracket", "4k", "6k"],
+        choices=["grid", "spans", "graph", "absolute", "relative", "bracket", "4k", "6k"],
         required=True,
         help="grid or spans for conversations; the others for sentences.",
     )

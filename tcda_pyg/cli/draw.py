@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from jsonargparse import Namespace
 
@@ -19,7 +19,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("--id", help="The conversation or sentence; by default the first.")
     parser.add_argument(
         "--graph",
-        type=Literal["tc_dag", "plain_dag", "replies"],
+        choices=["tc_dag", "plain_dag", "replies"],
         default="tc_dag",
         help="What to draw.",
     )

@@ -3,13 +3,13 @@
 import json
 from argparse import SUPPRESS
 from dataclasses import fields
-from typing import Any, Literal, NoReturn
+from typing import Any, NoReturn, get_args
 
 from jsonargparse import ArgumentParser, Namespace
 
 from tcda_pyg.errors import InputError
 from tcda_pyg.metrics.counts import Scores
-from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.training.config import CHOICE_SETTINGS, TrainConfig
 
 _COLUMNS = ("id", "parent", "speaker", "text", "conversation")
 
@@ -36,13 +36,13 @@ def named_columns(options: Namespace) -> dict[str, str]:
 def add_conversion(parser: Parser) -> None:
     parser.add_argument(
         "--head",
-        type=Literal["first", "final"],
+        choices=["first", "final"],
         default="first",
         help="The head of a sentence's span.",
     )
     parser.add_argument(
         "--conversion",
-        type=Literal["paper", "strict", "inside", "overlap"],
+        choices=["paper", "strict", "inside", "overlap"],
         default="paper",
         help="How opinions become arcs and back.",
     )
@@ -58,11 +58,11 @@ def add_model(parser: Parser) -> None:
         help="The score a quadruple needs; by default the model's own.",
     )
     parser.add_argument(
-        "--device", type=Literal["auto", "cpu", "cuda"], default="auto", help="Where to run."
+        "--device", choices=["auto", "cpu", "cuda"], default="auto", help="Where to run."
     )
     parser.add_argument(
         "--precision",
-        type=Literal["auto", "fp32", "bf16"],
+        choices=["auto", "fp32", "bf16"],
         default="auto",
         help="auto is bf16 where the hardware has it.",
     )
@@ -80,6 +80,8 @@ def add_settings(parser: Parser, skip: set[str] | None = None) -> None:
         if action.dest in {field.name for field in fields(TrainConfig)}:
             if isinstance(action.default, bool):
                 action.nargs, action.const = "?", True
+            if action.dest in CHOICE_SETTINGS:
+                action.choices = get_args(CHOICE_SETTINGS[action.dest])
             action.default = SUPPRESS
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from jsonargparse import Namespace
 
@@ -19,7 +19,7 @@ def add_arguments(parser: Parser) -> None:
     add_score_options(parser)
     parser.add_argument(
         "--head",
-        type=Literal["first", "final"],
+        choices=["first", "final"],
         default="first",
         help="The heads of the arc scores.",
     )

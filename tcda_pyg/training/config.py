@@ -1,7 +1,7 @@
 """The settings of a training run. Each field is also a flag and a recipe key."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Literal, get_origin
 
 from tcda_pyg.models.config import ModelConfig
 
@@ -63,3 +63,7 @@ class TrainConfig(ModelConfig):
         self._at_least(0, "warmup_steps", "save_minutes")
         self._at_least(1e-9, "clip")
         self._fraction("average_decay")
+
+
+# Checked apart from the rest, as conda-forge's jsonargparse 4.40 garbles its message for these.
+CHOICE_SETTINGS = {f.name: f.type for f in fields(TrainConfig) if get_origin(f.type) is Literal}

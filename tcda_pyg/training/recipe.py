@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 from jsonargparse import ArgumentError, ArgumentParser
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.errors import InputError, check_choice
 from tcda_pyg.formats.reading import read_text
-from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.training.config import CHOICE_SETTINGS, TrainConfig
 
 RECIPES = Path(__file__).parent / "recipes"
 _LANGUAGES = ("en", "zh")
@@ -52,6 +52,8 @@ def typed_settings(settings: dict[str, Any], source: Path | str) -> dict[str, An
     """Check and convert settings exactly as their flags would be."""
     if unknown := settings.keys() - {field.name for field in fields(TrainConfig)}:
         raise InputError(f"{source}: {unknown.pop()!r} is no setting; see `tcda train --help`")
+    for name in settings.keys() & CHOICE_SETTINGS.keys():
+        check_choice(f"{source}: {name}", settings[name], CHOICE_SETTINGS[name])
     parser = ArgumentParser(exit_on_error=False)
     parser.add_class_arguments(TrainConfig)
     try:

@@ -28,7 +28,7 @@ def test_flags_override_a_file_which_overrides_its_base(tmp_path):
     ("text", "message"),
     [
         ("epoch: 3", "'epoch' is no setting"),
-        ("graph: tree", "graph"),
+        ("graph: tree", "graph must be one of tc_dag"),
         ("[", "not valid YAML"),
         ("base: mine.yaml", "its own base"),
     ],
