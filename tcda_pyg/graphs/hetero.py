@@ -59,6 +59,11 @@ class GraphBuilder:
                 f"conversation {conversation.id!r}: {len(placer.unplaced)} labelled tuples lie too "
                 "far apart for one window, so only their spans are learned"
             )
+        if placer and placer.unplaced_spans:
+            warn(
+                f"conversation {conversation.id!r}: {len(placer.unplaced_spans)} labelled spans "
+                "cross the place where a long post is divided, and cannot be learned"
+            )
 
     def _graph(self, conversation: Conversation, window: Window) -> HeteroData:
         sources = [segment.utterance for segment in window.segments]

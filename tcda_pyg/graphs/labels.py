@@ -93,6 +93,7 @@ class LabelPlacer:
             if anchor := next(filter(None, quadruple.spans), None):
                 self.tuples.setdefault(anchor.utterance, []).append(quadruple)
         self.unplaced = {item for items in self.tuples.values() for item in items}
+        self.unplaced_spans = {item for items in self.spans.values() for item in items}
 
     def place(self, window: Window) -> Labels:
         ids = [self.conversation.utterances[segment.utterance].id for segment in window.segments]
@@ -102,6 +103,7 @@ class LabelPlacer:
                 if span := self._locate(item.span, window):
                     sentiment = _sentiment_number(item.sentiment)
                     labels.spans.append(RoleSpan(ROLES.index(item.role), span, sentiment))
+                    self.unplaced_spans.discard(item)
             for quadruple in self.tuples.get(name, []):
                 spans = tuple(
                     self._locate(span, window) if span else None for span in quadruple.spans

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch_geometric.loader import DataLoader
 
-from tcda_pyg import InputWarning
+from tcda_pyg import InputWarning, Span
+from tcda_pyg.conversation import LabelledSpan
 from tcda_pyg.graphs import to_hetero_data
 from tcda_pyg.graphs.labels import Labels, merge_windows
 from tcda_pyg.graphs.schema import DAG_EDGES, IN_UTTERANCE, SPAN
@@ -81,3 +84,10 @@ def test_a_label_that_no_window_holds_is_reported():
     posts = [(i - 1, "a", {1: "Nova", 30: "screen dim"}.get(i, "so")) for i in range(31)]
     with pytest.warns(InputWarning, match="1 labelled tuples lie too far apart"):
         to_hetero_data(thread("far", posts, [("Nova", "screen", "dim", "negative")]))
+
+
+def test_a_span_across_the_division_of_a_long_post_is_reported():
+    text = "so " * 600 + "dim"
+    listed = LabelledSpan("opinion", Span("u0", 0, len(text), text), "negative")
+    with pytest.warns(InputWarning, match="1 labelled spans cross"):
+        to_hetero_data(replace(thread("long", [(-1, "a", text)]), spans=(listed,)))
