@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
@@ -18,6 +19,11 @@ def check_parser(name: str) -> None:
             f"this recipe needs spaCy and its model {name}. Install them, from the project's "
             f'folder, with: pip install ".[syntax]" && python -m spacy download {name}'
         )
+
+
+def parser_version(name: str) -> tuple[str, str]:
+    check_parser(name)
+    return version("spacy"), version(name)
 
 
 @cache

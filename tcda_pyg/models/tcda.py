@@ -13,6 +13,7 @@ from tcda_pyg.conversation import Conversation
 from tcda_pyg.errors import warn
 from tcda_pyg.graphs.hetero import GraphBuilder
 from tcda_pyg.graphs.labels import Labels, merge_windows
+from tcda_pyg.graphs.syntax import parser_version
 from tcda_pyg.graphs.tokens import Tokenizer
 from tcda_pyg.graphs.windows import WindowLimits
 from tcda_pyg.metrics.counts import Scores
@@ -57,7 +58,8 @@ class TCDA(Model[Conversation]):
 
     @property
     def graph_settings(self) -> object:
-        return vars(self.builder) | {"tokenizer": None}
+        parser = self.config.parser
+        return vars(self.builder) | {"tokenizer": None}, parser and parser_version(parser)
 
     def graphs(self, document: Conversation, labelled: bool) -> Iterator[HeteroData]:
         return self.builder(document, labelled)
