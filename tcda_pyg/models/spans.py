@@ -29,6 +29,8 @@ _SCORER_WIDTH = 128
 _IMPOSSIBLE = -1e4
 # About the number of labels in a dialogue, which brings the summed loss near 1.
 _LABELS_A_GRAPH = 40.0
+# At equal weights the spans are overfitted long before the sentiments are learned.
+_SENTIMENT_EMPHASIS = 2.0
 
 
 class _Output(NamedTuple):
@@ -39,7 +41,7 @@ class _Output(NamedTuple):
 
 
 class SpanTCDA(TCDA):
-    thresholds = (0.05, 0.08, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
+    thresholds = (0.05, 0.08, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 
     def __init__(self, config: ModelConfig, encoder: Encoder) -> None:
         super().__init__(config, encoder, config.width)
@@ -126,17 +128,17 @@ class SpanTCDA(TCDA):
         loss = loss + _binary_loss(links.triples, targets.triples, triple_mask)
         for pair, target, mask in zip(links.pairs, targets.pairs, pair_masks, strict=True):
             loss = loss + _binary_loss(pair, target, mask)
-        for sentiment, target, weight in zip(
-            links.sentiments, targets.sentiments, SENTIMENT_WEIGHTS, strict=True
-        ):
-            loss = loss - weight * (sentiment.log_softmax(-1) * target).sum()
-        own = functional.cross_entropy(
+        sentiment_loss = 0.25 * functional.cross_entropy(
             opinion_sentiments.mT,
             gold.sentiments.gather(1, keys[2]),
             ignore_index=NO_SENTIMENT,
             reduction="sum",
         )
-        return (loss + 0.25 * own)[None]
+        for table, target, weight in zip(
+            links.sentiments, targets.sentiments, SENTIMENT_WEIGHTS, strict=True
+        ):
+            sentiment_loss = sentiment_loss - weight * (table.log_softmax(-1) * target).sum()
+        return (loss + _SENTIMENT_EMPHASIS * sentiment_loss)[None]
 
     def loss_scales(self, graphs: Sequence[HeteroData]) -> list[float]:
         return [_LABELS_A_GRAPH * len(graphs)]

@@ -2,7 +2,7 @@
 scheme: spans
 frozen_layers: 4
 adapter_rank: 32
-epochs: 10
+epochs: 6
 batch_size: 4
 encoder_lr: 8.0e-4
 lr: 8.0e-4
