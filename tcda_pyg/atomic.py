@@ -10,7 +10,11 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
     try:
+        partial.touch()
+        usual_mode = partial.stat().st_mode
         yield partial
+        # safetensors makes its files private, which would keep a shared model from other users.
+        partial.chmod(usual_mode)
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)

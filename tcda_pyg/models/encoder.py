@@ -150,11 +150,15 @@ def average_copies(states: Tensor, batch: HeteroData) -> Tensor:
 
 
 @contextmanager
-def _loading(source: str | Path) -> Iterator[None]:
-    showed_bars = logging.is_progress_bar_enabled()
+def _loading(source: str | Path, revision: str | None) -> Iterator[None]:
+    showed_bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
     try:
+        # transformers would report the pooler and the pretraining head, which are never used.
+        logging.set_verbosity_error()
         # A download deserves its progress bar; reading from disk does not.
-        if Path(source).is_dir() or try_to_load_from_cache(str(source), _WEIGHTS):
+        if Path(source).is_dir() or try_to_load_from_cache(
+            str(source), _WEIGHTS, revision=revision
+        ):
             logging.disable_progress_bar()
         yield
     except (OSError, ValueError) as error:
@@ -164,12 +168,13 @@ def _loading(source: str | Path) -> Iterator[None]:
             f"({reason})"
         ) from None
     finally:
+        logging.set_verbosity(verbosity)
         if showed_bars:
             logging.enable_progress_bar()
 
 
 def load_tokenizer(source: str | Path, revision: str | None = None) -> Any:
-    with _loading(source):
+    with _loading(source, revision):
         return AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
 
 
@@ -179,7 +184,7 @@ def _load_transformer(
     """Return the transformer and its revision on the hub."""
     source = folder or config.encoder
     options: dict[str, Any] = {"revision": config.revision, "trust_remote_code": False}
-    with _loading(source):
+    with _loading(source, config.revision):
         settings = AutoConfig.from_pretrained(source, **options)
         rates = dict.fromkeys(_HIDDEN_DROPOUTS, config.encoder_dropout)
         rates |= dict.fromkeys(_ATTENTION_DROPOUTS, config.attention_dropout)

@@ -37,6 +37,12 @@ def test_a_folder_loads_without_its_encoder_and_unpickles_nothing(copy, thread_m
     assert "| micro | 100.00 | 100.00 | 100.00 |" in (copy / "README.md").read_text()
 
 
+def test_the_weights_are_as_readable_as_any_other_file(copy):
+    (copy / "other").touch()
+    modes = {file.stat().st_mode for file in copy.rglob("*") if file.is_file()}
+    assert modes == {(copy / "other").stat().st_mode}
+
+
 def test_a_compact_copy_keeps_only_what_was_trained(tcda, tmp_path, encoder):
     learn_by_heart(tmp_path / "run", "default", encoder, THREADS, average_decay=0.0)
     assert tcda("export", tmp_path / "run", "--compact", "--output", tmp_path / "small").status == 0
