@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from tcda_pyg.conversation import PAIRS, ROLES, Conversation, Quadruple, Sentiment, Span
+from tcda_pyg.words import spelling_key
 
 # "complete" quadruples; "partial" adds tuples that lack a target or an aspect; "all" adds pairs
 # without an opinion and the span lists, which only the benchmark's scores ask for.
@@ -33,6 +34,24 @@ class Answers:
         target, aspect, opinion = quadruple.spans
         if target and aspect and opinion:
             self.quadruples.add((target, aspect, opinion, quadruple.sentiment))
+
+
+def without_repeats(conversation: Conversation) -> Conversation:
+    """Keep an opinion's best tuple, where several differ only in which mention of a name they take.
+
+    Otherwise one opinion would count once for each time that its thread names the product.
+    """
+
+    def claim(item: Quadruple) -> object:
+        if item.opinion is None:
+            return item.spans
+        return item.opinion, *(span and spelling_key(span.text) for span in item.spans[:2])
+
+    best: dict[object, Quadruple] = {}
+    for item in sorted(conversation.quadruples, key=lambda item: -(item.score or 0)):
+        best.setdefault(claim(item), item)
+    kept = (item for item in conversation.quadruples if best[claim(item)] is item)
+    return replace(conversation, quadruples=tuple(kept))
 
 
 def select(conversation: Conversation, threshold: float, detail: Detail) -> Conversation:

@@ -1,5 +1,6 @@
 """Words of raw text, the units that a span is made of."""
 
+import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -45,6 +46,11 @@ def split_single_spaces(text: str) -> list[tuple[int, int]]:
 def split_spaces(text: str) -> list[tuple[int, int]]:
     """Return the offsets of the words of a text that is already split by white space."""
     return [match.span() for match in regex.finditer(r"\S+", text)]
+
+
+def spelling_key(name: str) -> str:
+    """Return what the spellings of a name share, whatever their letter case and spacing."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def is_chinese(texts: Iterable[str]) -> bool:

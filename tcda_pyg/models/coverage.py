@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tcda_pyg.answers import without_repeats
 from tcda_pyg.conversation import Conversation
 from tcda_pyg.graphs.grid_scheme import decode_grids, encode_grids
 from tcda_pyg.graphs.labels import Labels, merge_windows
@@ -29,5 +30,6 @@ def conversation_coverage(
             else (graph, span_round_trip(graph, config.max_span_tokens))
             for graph in builder(conversation)
         ]
-        found.append(merge_windows(conversation, windows))
+        merged = merge_windows(conversation, windows)
+        found.append(merged if grid else without_repeats(merged))
     return score_conversations(gold, found)

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.data import Batch, HeteroData
 
-from tcda_pyg.conversation import PAIRS
+from tcda_pyg.answers import without_repeats
+from tcda_pyg.conversation import PAIRS, Conversation
 from tcda_pyg.errors import warn
 from tcda_pyg.graphs.labels import NO_SENTIMENT, Labels, warn_of_crowding
 from tcda_pyg.graphs.span_scheme import (
@@ -165,6 +166,11 @@ class SpanTCDA(TCDA):
             )
             for graph in range(batch.num_graphs)
         ]
+
+    def assemble(
+        self, document: Conversation, found: list[tuple[HeteroData, Labels]]
+    ) -> Conversation:
+        return without_repeats(super().assemble(document, found))
 
     def check_labels(self, graphs: Sequence[HeteroData]) -> None:
         config = self.config

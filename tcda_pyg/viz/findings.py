@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from tcda_pyg.formats.reading import read_text
 from tcda_pyg.formats.records import around, fragments_text
 from tcda_pyg.sentence import Sentence
 from tcda_pyg.trees import depths, preorder
+from tcda_pyg.words import spelling_key
 
 _QUOTE_REACH = 80
 
@@ -113,10 +113,6 @@ def _sentence(sentence: Sentence, numbers: Iterator[int]) -> Thread:
         for style, role in zip(("aspect", "target", sentiment), item.roles, strict=True):
             post.marks += [(part.start, part.end, style, number) for part in role]
     return Thread(sentence.id, [post])
-
-
-def spelling_key(name: str) -> str:
-    return re.sub(r"\s", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def read_aliases(path: Path, encoding: str = "utf-8") -> dict[str, str]:
