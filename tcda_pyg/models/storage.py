@@ -89,11 +89,6 @@ def _card(config: ModelConfig, about: dict[str, Any]) -> str:
 def find_model(name: str | Path) -> Path:
     """Return the folder of a shipped model, a local one, or one downloaded from the hub."""
     if name in ("en", "zh"):
-        if not (SHIPPED / name / CONFIG).is_file():
-            raise InputError(
-                f"this installation holds no {name!r} model; train one with `tcda train --data "
-                f"diaasq-{name} --output DIR`, and pass --model DIR"
-            )
         return SHIPPED / name
     path = Path(name)
     if (
