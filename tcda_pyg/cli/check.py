@@ -29,6 +29,8 @@ def run(options: Namespace) -> None:
             if key != "faults":
                 for line in value if isinstance(value, list) else [value]:
                     print(f"{key:<15}{plain(line)}")
+        if reading.faults:
+            print(f"{'faults':<15}{len(reading.faults)}; what is faulty is not counted above")
     if len(faults := reading.faults) == 1:
         raise InputError(faults[0])
     if faults:

@@ -49,6 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_arguments(parser)
         with warnings.catch_warnings():
             warnings.simplefilter("always", InputWarning)
+            # PyG causes this one as it is imported, and a user can do nothing about it.
+            warnings.filterwarnings("ignore", r"`torch\.jit\.script` is")
             warnings.showwarning = _WarningPrinter()
             command.run(parser.parse_args([_underscored(argument) for argument in arguments]))
     except (InputError, TrainingError) as error:

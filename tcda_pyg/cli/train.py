@@ -69,4 +69,8 @@ def _demonstrate(output: Path) -> None:
     for post, depth in zip(thread.utterances, depths(thread.parents), strict=True):
         print(f"{'  ' * (depth + 1)}{post.speaker}: {post.text}")
     print()
-    print_findings(Extractor.from_pretrained(output).predict(thread))
+    [found] = Extractor.from_pretrained(output).predict(thread)
+    if found.quadruples:
+        print_findings([found])
+    else:
+        print("The model finds nothing in it yet; train it for more --epochs.")

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from tcda_pyg.datasets.catalog import BENCHMARKS
 from tcda_pyg.datasets.download import fetch
-from tcda_pyg.errors import InputError
+from tcda_pyg.errors import InputError, warn
 from tcda_pyg.formats.read import read_documents, read_labelled
 
 SAMPLE = Path(__file__).parent / "sample"
@@ -17,6 +17,7 @@ _FILE_NAMES = {
     "test": ("test",),
 }
 _VALIDATION_SHARE = 0.2
+_FEW_TO_VALIDATE = 5
 
 
 class Splits(NamedTuple):
@@ -77,4 +78,9 @@ def load_splits(data: str, encoding: str = "utf-8") -> Splits:
         random.Random(0).shuffle(train)
         size = max(1, round(len(train) * _VALIDATION_SHARE))
         train, valid = train[size:], train[:size]
+        if size < _FEW_TO_VALIDATE:
+            warn(
+                f"only {size} of the documents can be set aside for validation, so its scores, "
+                "and the threshold chosen by them, are mostly chance; label a few dozen"
+            )
     return Splits(train, valid)

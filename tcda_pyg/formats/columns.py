@@ -11,18 +11,22 @@ from tcda_pyg.formats.reading import Reading, Record, excerpt
 # The usual names of each column, best first, without case, spaces and punctuation.
 _NAMES = {
     "text": "text fulltext body message content comment commenttext commentbody messagetext "
-    "posttext textoriginal textdisplay utterance tweet review reviewtext sentence post msg "
+    "posttext postcontent postbody commentcontent messagecontent messagebody textoriginal "
+    "textdisplay utterance tweet review reviewtext sentence post msg "
     "内容 评论内容 评论 正文 文本",
     "id": "id idstr commentid tweetid messageid utteranceid replyid statusid reviewid cid postid "
     "评论id 编号",
     "parent": "parent parentid replyto replytoid inreplyto inreplytoid parentcommentid "
-    "parentpostid parentmessageid replytomessageid inresponsetotweetid inreplytotweetid "
-    "inreplytostatusidstr inreplytostatusid 父评论id 父id 回复id",
+    "parentpostid parentmessageid replytopostid replytocommentid replytomessageid "
+    "inresponsetotweetid inreplytotweetid inreplytostatusidstr inreplytostatusid "
+    "父评论id 父id 回复id",
     "speaker": "speaker author user username authorname screenname sender from by name nickname "
     "authordisplayname speakerid authorid userid role 用户 用户名 作者 昵称",
     "conversation": "conversationid conversation threadid thread linkid dialogueid dialogid "
     "discussionid topicid submissionid storyid videoid chatid root postid",
 }
+# Characters enough to show a wide export's whole header.
+_LISTING = 1_000
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _WHOLE_FLOAT = re.compile(r"-?\d+[.,]0+")
 _REDDIT_PREFIX = re.compile(r"^t[13]_")
@@ -59,7 +63,7 @@ def choose_columns(header: Sequence[str], named: Mapping[str, str], reading: Rea
         if role not in columns:
             wanted = f"column {named[role]!r}" if role in named else f"{role} column"
             raise InputError(
-                f"{reading.path} has no {wanted} among {excerpt(list(header))}; "
+                f"{reading.path} has no {wanted} among {excerpt(list(header), _LISTING)}; "
                 f"name it with --{role}_column"
             )
     for role, name in columns.items():
@@ -87,9 +91,14 @@ def read_rows(rows: Sequence[Record], reading: Reading) -> list[Post]:
                 "if they are unrelated, predict with --separate_posts"
             )
     elif "parent" not in columns and len(rows) > 1:
+        unused = [name for name in rows[0][1] if name not in columns.values()]
         reading.notes.append(
-            "there is no parent column, so each post is taken to answer the one before; "
-            "if there is one, name it with --parent_column"
+            "there is no parent column, so each post is taken to answer the one before"
+            + (
+                f"; if it is among {excerpt(unused, _LISTING)}, name it with --parent_column"
+                if unused
+                else ""
+            )
         )
 
     posts = []

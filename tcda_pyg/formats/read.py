@@ -20,6 +20,7 @@ from tcda_pyg.formats.table import find_header, read_table
 from tcda_pyg.sentence import Sentence
 
 _JSON_START = re.compile(r"\s*(\[\s*[\[{\]]|\{\s*[\"}])")
+_QUOTATION = re.compile(r"\[quote\b|<blockquote\b|^> ?\w", re.IGNORECASE | re.MULTILINE)
 _SHOWN = 10
 
 
@@ -53,6 +54,11 @@ def inspect_file(
     reading.notes += [
         f"{n} conversations have the id {name!r}" for name, n in names.items() if n > 1
     ]
+    posts = (post for item in reading.conversations for post in item.utterances)
+    if quoting := sum(bool(_QUOTATION.search(post.text)) for post in posts):
+        reading.notes.append(
+            f"posts with a quotation, whose opinions count as the quoting speaker's: {quoting}"
+        )
     if not (reading.conversations or reading.sentences or reading.faults):
         raise InputError(f"{path} holds no posts")
     return reading

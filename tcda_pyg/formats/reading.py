@@ -94,9 +94,9 @@ def get_id(record: Any, key: str, default: Any = ...) -> Any:
     return None if value is None else str(value)
 
 
-def excerpt(value: Any) -> str:
+def excerpt(value: Any, length: int = 80) -> str:
     text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 80 else f"{text[:77]}..."
+    return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
 def parse_sentiment(name: Any) -> Sentiment:

@@ -22,6 +22,12 @@ def test_a_single_file_is_split_by_conversation(sample, tmp_path):
     assert sorted(item.id for item in (*train, *valid)) == sorted(item.id for item in sample)
 
 
+def test_too_few_documents_to_validate_on_are_warned_of(tmp_path):
+    write_results(THREADS, tmp_path / "mine.jsonl")
+    with pytest.warns(InputWarning, match="only 1 of the documents"):
+        load_splits(str(tmp_path / "mine.jsonl"))
+
+
 def test_a_folder_may_mix_formats_and_names(tmp_path):
     write_results(THREADS[:1], tmp_path / "Train.json")
     write_results(THREADS[1:], tmp_path / "dev.jsonl")

@@ -45,6 +45,7 @@ def posts(conversations):
         "Forum export, May\n\n" + table() + ",,,\n\n",
         "sep=;\n" + table(delimiter=";"),
         table(header=["Comment ID", " In Reply To ", "USER", "Body"]),
+        table(header=["Post ID", "Reply To Post ID", "Username", "Post Content"]),
         table(ROWS[::-1]),
         table([["1", "NULL", *ROWS[0][2:]], *ROWS[1:]]),
         pd.read_csv(io.StringIO(table())).to_csv(),
@@ -62,6 +63,21 @@ def test_other_names_and_encodings_are_given(read):
         read(text, "utf-16", columns=columns)
     with pytest.raises(InputError, match="--text_column"):
         read(text)
+
+
+def test_a_message_about_a_missing_column_lists_those_to_choose_from(read):
+    wide = [f"A column of no use, number {n}" for n in range(9)]
+    with pytest.raises(InputError, match='"Beitrag"'):
+        read(table([["x"] * 11], ["id", *wide, "Beitrag"]))
+    with pytest.warns(InputWarning, match=r'among \["an"\], name it with --parent_column'):
+        read(table(header=["id", "an", "author", "text"]))
+
+
+@pytest.mark.parametrize("quotation", ["[QUOTE=ana]bad[/QUOTE]", "<blockquote>bad", "So:\n> bad"])
+def test_a_quotation_is_kept_and_warned_of(read, quotation):
+    rows = [["1", "", "ana", "Nova > Orbit"], ["2", "1", "bo", quotation]]
+    with pytest.warns(InputWarning, match="quoting speaker's: 1"):
+        assert posts(read(table(rows)))[1][3] == quotation
 
 
 def test_long_ids_and_extra_columns_are_kept(read):
