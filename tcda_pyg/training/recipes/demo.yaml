@@ -4,7 +4,7 @@ encoder: sentence-transformers/all-MiniLM-L6-v2
 width: 128
 max_span_tokens: 10
 extra_candidates: 5
-epochs: 25
+epochs: 20
 batch_size: 4
 encoder_lr: 1.5e-4
 lr: 1.5e-3
