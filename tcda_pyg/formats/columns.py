@@ -91,15 +91,10 @@ def read_rows(rows: Sequence[Record], reading: Reading) -> list[Post]:
                 "if they are unrelated, predict with --separate_posts"
             )
     elif "parent" not in columns and len(rows) > 1:
-        unused = [name for name in rows[0][1] if name not in columns.values()]
-        reading.notes.append(
-            "there is no parent column, so each post is taken to answer the one before"
-            + (
-                f"; if it is among {excerpt(unused, _LISTING)}, name it with --parent_column"
-                if unused
-                else ""
-            )
-        )
+        note = "there is no parent column, so each post is taken to answer the one before"
+        if unused := [name for name in rows[0][1] if name not in columns.values()]:
+            note += f"; if it is among {excerpt(unused, _LISTING)}, name it with --parent_column"
+        reading.notes.append(note)
 
     posts = []
     latest: dict[str | None, str] = {}
