@@ -13,6 +13,7 @@ from tcda_pyg.graphs.span_scheme import Links
 from tcda_pyg.models.config import ModelConfig
 from tcda_pyg.models.layout import Layout, difference, same
 from tcda_pyg.models.rotary import RotaryScorer
+from tcda_pyg.nn.global_local import sequence_major
 
 _HEADS = 8
 _ROTARY_HEADS, _ROTARY_CHANNELS = 8, 16
@@ -95,7 +96,7 @@ class SpanLayer(nn.Module):
 
     def forward(self, x: Tensor, features: Tensor, valid: Tensor) -> Tensor:
         bias = self.bias(features).permute(0, 3, 1, 2).masked_fill(~valid[:, None, None], -1e4)
-        normed = self.attention_norm(x)
+        normed = sequence_major(self.attention_norm(x))
         update, _ = self.attention(
             normed, normed, normed, attn_mask=bias.flatten(0, 1), need_weights=False
         )

@@ -62,8 +62,9 @@ class GlobalLocalBlock(nn.Module):
         token_mask: Tensor | None = None,
     ) -> Tensor:
         padding = None if utterance_mask is None else ~utterance_mask
+        keys = sequence_major(utterances)
         update, _ = self.cross_attention(
-            tokens, utterances, utterances, key_padding_mask=padding, need_weights=False
+            sequence_major(tokens), keys, keys, key_padding_mask=padding, need_weights=False
         )
         if self.token_attention is not None:
             update = update + masked_self_attention(self.token_attention, tokens, token_mask)
@@ -79,4 +80,13 @@ def masked_self_attention(
     if allowed is not None:
         # Finite, so that a padding row with nothing to attend to gives no NaN.
         bias = (~allowed * -1e4).to(x.dtype).repeat_interleave(attention.num_heads, dim=0)
+    x = sequence_major(x)
     return attention(x, x, x, attn_mask=bias, need_weights=False)[0]
+
+
+def sequence_major(x: Tensor) -> Tensor:
+    """Lay ``[batch, length, channels]`` out in memory as ``nn.MultiheadAttention`` reads it.
+
+    Otherwise, under autocast and without gradients, torch copies its weights once per position.
+    """
+    return x.transpose(0, 1).contiguous().transpose(0, 1)
