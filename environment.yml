@@ -18,6 +18,7 @@ dependencies:
   - docstring_parser
   - pyyaml
   - regex
+  - lazy-loader
   - platformdirs
   - rich
   - jinja2

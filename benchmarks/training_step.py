@@ -13,9 +13,9 @@ from timing import default_device, describe, mean_seconds, peak_gigabytes
 from yardstick import Yardstick
 
 from tcda_pyg import Conversation
+from tcda_pyg.core.documents import language_of
 from tcda_pyg.datasets import load_split
 from tcda_pyg.datasets.splits import Splits
-from tcda_pyg.documents import language_of
 from tcda_pyg.environment import set_default_environment
 from tcda_pyg.models.precision import has_bf16
 from tcda_pyg.training import TrainConfig

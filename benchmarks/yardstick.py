@@ -7,7 +7,7 @@ from torch import Tensor
 from transformers import AutoModel, AutoTokenizer, BatchEncoding
 
 from tcda_pyg import Conversation
-from tcda_pyg.trees import threads
+from tcda_pyg.core.trees import threads
 
 
 class Yardstick:

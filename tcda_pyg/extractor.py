@@ -9,10 +9,11 @@ from typing import Any, Self
 import torch
 from torch_geometric.data import HeteroData
 
-from tcda_pyg.answers import Detail
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.documents import as_conversation, as_sentences
-from tcda_pyg.errors import InputError, check_choice
+from tcda_pyg.core.answers import Detail
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.documents import as_conversation, as_sentences
+from tcda_pyg.core.errors import InputError, check_choice
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.metrics.semeval import score_by_displacement
 from tcda_pyg.models.base import BATCH_TOKENS, Model
@@ -20,7 +21,6 @@ from tcda_pyg.models.config import ModelConfig
 from tcda_pyg.models.precision import Precision, autocast
 from tcda_pyg.models.storage import find_model, load_model, read_record, save_model
 from tcda_pyg.models.tcda import TCDA
-from tcda_pyg.sentence import Sentence
 
 
 class Extractor:

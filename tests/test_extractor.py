@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tcda_pyg import Conversation, Extractor, InputError, InputWarning, Sentence
-from tcda_pyg.words import split_words
+from tcda_pyg.core.words import split_words
 from tests.strategies import texts
 from tests.tiny import SENTENCES, THREADS, thread, tiny_model
 

@@ -10,9 +10,8 @@ import tcda_pyg
 
 PACKAGE = Path(tcda_pyg.__file__).parent
 # Each may import only from those after it.
-LAYERS = ["cli", "extractor", "training", "models", "datasets", "viz", "metrics", "ssa", "graphs"]
-LAYERS += ["nn", "formats", "documents", "answers", "conversation", "sentence", "trees", "words"]
-LAYERS += ["atomic", "console", "environment", "errors", "_lazy"]
+LAYERS = ["cli", "review", "extractor", "training", "models", "tasks", "encoders", "datasets"]
+LAYERS += ["viz", "analysis", "metrics", "ssa", "graphs", "nn", "formats", "core", "environment"]
 
 
 def imported(file):
@@ -38,8 +37,9 @@ def test_imports_go_one_way():
 
 def test_the_layers_import_only_torch_and_pyg():
     names = [name for file in (PACKAGE / "nn").glob("*.py") for name in imported(file)]
-    assert {name[1] for name in names if name[0] == "tcda_pyg"} == {"nn", "_lazy"}
+    assert {name[1] for name in names if name[0] == "tcda_pyg"} == {"nn"}
     assert {name[0] for name in names} - sys.stdlib_module_names == {
+        "lazy_loader",
         "tcda_pyg",
         "torch",
         "torch_geometric",

@@ -18,10 +18,10 @@ from tcda_pyg import (
     Utterance,
     write_results,
 )
+from tcda_pyg.core.words import split_words
 from tcda_pyg.models.factory import build_model, fit_vocabulary
 from tcda_pyg.training import TrainConfig, train
 from tcda_pyg.training.recipe import read_recipe
-from tcda_pyg.words import split_words
 
 TINY = {"width": 32, "frozen_layers": 0, "max_span_tokens": 8, "precision": "fp32"}
 

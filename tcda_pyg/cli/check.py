@@ -4,11 +4,11 @@ from typing import Any
 from jsonargparse import Namespace
 
 from tcda_pyg.cli.options import Parser, add_file, named_columns
-from tcda_pyg.documents import language_of
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.documents import language_of
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.trees import depths
 from tcda_pyg.formats.read import inspect_file
 from tcda_pyg.formats.reading import Reading
-from tcda_pyg.trees import depths
 from tcda_pyg.viz.terminal import plain
 
 

@@ -4,13 +4,13 @@ from typing import Any
 from jsonargparse import Namespace
 
 from tcda_pyg.cli.options import Parser, add_conversion, add_file, add_score_options, show_scores
-from tcda_pyg.console import console
-from tcda_pyg.documents import language_of
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.console import console
+from tcda_pyg.core.documents import language_of
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.formats.read import read_labelled
 from tcda_pyg.metrics.semeval import score_by_displacement, score_sentences
 from tcda_pyg.models.config import ModelConfig
-from tcda_pyg.sentence import Sentence
 from tcda_pyg.ssa.coverage import round_trip_sentences
 
 # What collides in the grid depends on the tokens. These tokenise as the paper's encoders do.

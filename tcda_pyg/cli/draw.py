@@ -4,11 +4,11 @@ from typing import Any
 from jsonargparse import Namespace
 
 from tcda_pyg.cli.options import Parser, add_conversion, add_file, named_columns
-from tcda_pyg.console import console
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.console import console
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.formats.read import read_documents
-from tcda_pyg.sentence import Sentence
 
 _SUFFIXES = (".svg", ".png", ".pdf", ".graphml")
 

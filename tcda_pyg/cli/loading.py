@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from accelerate import PartialState
 from jsonargparse import Namespace
 
-from tcda_pyg.console import console
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.documents import language_of
+from tcda_pyg.core.console import console
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.documents import language_of
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.extractor import Extractor
 from tcda_pyg.models.precision import runs_on_cpu
-from tcda_pyg.sentence import Sentence
 
 
 def load_extractor(options: Namespace, documents: Sequence[Conversation | Sentence]) -> Extractor:

@@ -9,8 +9,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
+from tcda_pyg.core.errors import InputError, InputWarning, TrainingError, is_out_of_memory
 from tcda_pyg.environment import set_default_environment
-from tcda_pyg.errors import InputError, InputWarning, TrainingError, is_out_of_memory
 
 COMMANDS = {
     "predict": "Find quadruples in your own threads, or opinions in sentences.",

@@ -7,7 +7,7 @@ from typing import Any, NoReturn, get_args
 
 from jsonargparse import ArgumentParser, Namespace
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.training.config import CHOICE_SETTINGS, TrainConfig
 

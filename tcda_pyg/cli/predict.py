@@ -6,9 +6,9 @@ from typing import Any
 from jsonargparse import Namespace
 
 from tcda_pyg.cli.options import Parser, add_file, add_model, named_columns
-from tcda_pyg.console import console, progress_bar
-from tcda_pyg.documents import as_sentences, count_findings, separate_posts
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.console import console, progress_bar
+from tcda_pyg.core.documents import as_sentences, count_findings, separate_posts
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.read import read_documents
 from tcda_pyg.formats.write import write_results
 from tcda_pyg.viz.findings import read_aliases

@@ -5,12 +5,12 @@ from typing import Any
 from jsonargparse import Namespace
 
 from tcda_pyg.cli.options import Parser, add_file, add_score_options, show_scores
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.formats.predictions import read_answers
 from tcda_pyg.formats.read import read_labelled, read_sentences
 from tcda_pyg.metrics.diaasq import score_answers
 from tcda_pyg.metrics.semeval import score_by_displacement, score_sentences
-from tcda_pyg.sentence import Sentence
 
 
 def add_arguments(parser: Parser) -> None:

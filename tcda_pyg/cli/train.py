@@ -5,8 +5,8 @@ from pathlib import Path
 from jsonargparse import Namespace
 
 from tcda_pyg.cli.options import Parser, add_settings, given_settings, show_scores
-from tcda_pyg.console import console
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.console import console
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.training.recipe import recipe_names
 
 
@@ -56,10 +56,10 @@ def _numbered_folder(recipe: str | None, data: str | None, resume: bool) -> Path
 
 def _demonstrate(output: Path) -> None:
     """After a run on the sample, show what it finds in a thread from the sample's test split."""
+    from tcda_pyg.core.trees import depths
     from tcda_pyg.datasets.splits import load_split
     from tcda_pyg.extractor import Extractor
     from tcda_pyg.training.run_folder import RunFolder
-    from tcda_pyg.trees import depths
     from tcda_pyg.viz.terminal import print_findings
 
     if RunFolder(output).read_settings().config.data != "sample":

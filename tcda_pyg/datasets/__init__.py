@@ -1,12 +1,6 @@
 """Benchmarks, the bundled sample, and a cached PyG dataset."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from tcda_pyg._lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from tcda_pyg.datasets.graph_dataset import GraphDataset
-    from tcda_pyg.datasets.splits import load_split
-
-__all__ = ["GraphDataset", "load_split"]
-__getattr__ = lazy_exports(__name__, {"graph_dataset": ["GraphDataset"], "splits": ["load_split"]})
+# __init__.pyi lists the exports. Each is imported at its first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,10 +9,10 @@ from urllib.request import urlopen
 from platformdirs import user_cache_path, user_data_path
 from rich.progress import DownloadColumn
 
-from tcda_pyg.atomic import replacing
-from tcda_pyg.console import progress_bar
+from tcda_pyg.core.atomic import replacing
+from tcda_pyg.core.console import progress_bar
+from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.datasets.catalog import RemoteFile
-from tcda_pyg.errors import InputError, warn
 
 
 def data_folder() -> Path:

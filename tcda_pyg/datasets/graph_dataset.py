@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch_geometric.data import HeteroData, InMemoryDataset
 
-from tcda_pyg.atomic import replace_text, replacing
-from tcda_pyg.console import progress_bar
+from tcda_pyg.core.atomic import replace_text, replacing
+from tcda_pyg.core.console import progress_bar
+from tcda_pyg.core.errors import InputWarning, warn
 from tcda_pyg.datasets.download import cache_folder
-from tcda_pyg.errors import InputWarning, warn
 
 
 class GraphDataset(InMemoryDataset):
@@ -33,7 +33,7 @@ class GraphDataset(InMemoryDataset):
         self._documents, self._build = documents, build
         key = hashlib.sha256(ascii((documents, settings)).encode())
         package = Path(__file__).parents[1]
-        for pattern in ("*.py", "graphs/*.py", "models/*.py", "ssa/*.py"):
+        for pattern in ("core/*.py", "graphs/*.py", "models/*.py", "ssa/*.py"):
             for source in sorted(package.glob(pattern)):
                 key.update(source.read_bytes())
         super().__init__(str(cache_folder() / "graphs" / key.hexdigest()[:32]), log=False)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.datasets.catalog import BENCHMARKS
 from tcda_pyg.datasets.download import fetch
-from tcda_pyg.errors import InputError, warn
 from tcda_pyg.formats.read import read_documents, read_labelled
 
 SAMPLE = Path(__file__).parent / "sample"

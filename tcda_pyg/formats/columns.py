@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.posts import Post
 from tcda_pyg.formats.reading import Reading, Record, excerpt
 

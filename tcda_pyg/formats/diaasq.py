@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from tcda_pyg.conversation import ROLES, Conversation, LabelledSpan, Quadruple, Span, Utterance
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.conversation import ROLES, Conversation, LabelledSpan, Quadruple, Span, Utterance
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.words import split_spaces, split_words
 from tcda_pyg.formats.reading import Reading, Record, excerpt, get, get_id, parse_sentiment
-from tcda_pyg.words import split_spaces, split_words
 
 PAIR_KEYS = ("ta", "to", "ao")
 _POLARITIES = {"positive": "pos", "negative": "neg", "neutral": "other", None: -1}

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.reading import MAX_JSON_NESTING, Reading, Record, excerpt
 
 _CONTENT = re.compile(r"\S")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from tcda_pyg.conversation import ROLES, Conversation, LabelledSpan, Quadruple, Span, Utterance
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.conversation import ROLES, Conversation, LabelledSpan, Quadruple, Span, Utterance
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.words import split_words
 from tcda_pyg.formats.reading import Reading, Record, get, get_id, parse_sentiment
-from tcda_pyg.words import split_words
 
 VERSION = 1
 _SPAN_KEYS = {"utterance", "start", "end", "text"}

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tcda_pyg.conversation import Conversation, Utterance
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.conversation import Conversation, Utterance
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.trees import preorder
 from tcda_pyg.formats.reading import Reading
-from tcda_pyg.trees import preorder
 
 # What exports write for "no parent", unless a post really has that id.
 _NO_PARENT = frozenset({"0", "-1", "-", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n"})

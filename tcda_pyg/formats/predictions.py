@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tcda_pyg.answers import Answers
-from tcda_pyg.conversation import ROLES, Conversation, Quadruple, Span
-from tcda_pyg.errors import InputError, warn
+from tcda_pyg.core.answers import Answers
+from tcda_pyg.core.conversation import ROLES, Conversation, Quadruple, Span
+from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.formats.diaasq import PAIR_KEYS, WordOffsets, offset_row
 from tcda_pyg.formats.json_records import json_records
 from tcda_pyg.formats.native import read_native

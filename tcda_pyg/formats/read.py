@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.documents import as_conversation, as_sentences, count_findings
-from tcda_pyg.errors import InputError, warn
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.documents import as_conversation, as_sentences, count_findings
+from tcda_pyg.core.errors import InputError, warn
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.formats.convokit import is_convokit, read_convokit, read_flat_posts
 from tcda_pyg.formats.diaasq import read_diaasq
 from tcda_pyg.formats.hacker_news import is_hacker_news, read_hacker_news
@@ -17,7 +18,6 @@ from tcda_pyg.formats.reading import Reading, Record, read_text
 from tcda_pyg.formats.reddit import is_reddit, read_reddit
 from tcda_pyg.formats.semeval import read_semeval
 from tcda_pyg.formats.table import find_header, read_table
-from tcda_pyg.sentence import Sentence
 
 _JSON_START = re.compile(r"\s*(\[\s*[\[{\]]|\{\s*[\"}])")
 _QUOTATION = re.compile(r"\[quote\b|<blockquote\b|^> ?\w", re.IGNORECASE | re.MULTILINE)

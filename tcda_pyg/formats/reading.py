@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tcda_pyg.conversation import SENTIMENTS, Conversation, Sentiment
-from tcda_pyg.errors import InputError
-from tcda_pyg.sentence import Sentence
+from tcda_pyg.core.conversation import SENTIMENTS, Conversation, Sentiment
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
 
 MAX_FILE_BYTES = 2**30
 MAX_POST_CHARACTERS = 1_000_000

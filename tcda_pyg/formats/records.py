@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TextIO
 
-from tcda_pyg.conversation import ROLES, Conversation
-from tcda_pyg.sentence import OPINION_ROLES, Fragment, Sentence
+from tcda_pyg.core.conversation import ROLES, Conversation
+from tcda_pyg.core.sentence import OPINION_ROLES, Fragment, Sentence
 
 _CONTEXT_CHARACTERS = 200
 _CONVERSATION_COLUMNS = [

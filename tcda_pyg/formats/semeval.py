@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Fragment, Opinion, Sentence
 from tcda_pyg.formats.reading import Reading, Record, excerpt, get, get_id
-from tcda_pyg.sentence import Fragment, Opinion, Sentence
 
 _ROLE_KEYS = ("Source", "Target", "Polar_expression")
 _SENTENCE_KEYS = ("sent_id", "text", "opinions", "pretokenized")

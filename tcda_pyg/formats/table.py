@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.columns import choose_columns, match_columns, read_rows
 from tcda_pyg.formats.posts import assemble
 from tcda_pyg.formats.reading import MAX_FILE_BYTES, Reading, Record

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.formats.diaasq import diaasq_record
 from tcda_pyg.formats.native import native_record
 from tcda_pyg.formats.records import write_csv
 from tcda_pyg.formats.semeval import semeval_record
-from tcda_pyg.sentence import Sentence
 
 
 @contextmanager

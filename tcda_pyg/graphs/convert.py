@@ -4,10 +4,10 @@ from typing import Literal
 
 import networkx as nx
 
-from tcda_pyg.conversation import Conversation, Utterance
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.conversation import Conversation, Utterance
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.trees import depths
 from tcda_pyg.graphs.dag import RELATIONS, plain_dag, tc_dag
-from tcda_pyg.trees import depths
 
 GraphKind = Literal["tc_dag", "plain_dag", "replies"]
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import torch
 from torch import Tensor
 
-from tcda_pyg.trees import number_speakers, preorder
+from tcda_pyg.core.trees import number_speakers, preorder
 
 RELATIONS = ("other_speaker", "same_speaker")
 

@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tcda_pyg.conversation import PAIRS
+from tcda_pyg.core.conversation import PAIRS
 from tcda_pyg.graphs.labels import (
     NO_SENTIMENT,
     Labels,

@@ -9,8 +9,10 @@ from typing import Any, Literal
 import torch
 from torch_geometric.data import HeteroData
 
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.errors import warn
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.errors import warn
+from tcda_pyg.core.trees import depths, number_speakers, subtree_intervals, thread_offsets, threads
+from tcda_pyg.core.words import split_words
 from tcda_pyg.graphs.dag import edge_tensor, plain_dag, reply_edges, tc_dag
 from tcda_pyg.graphs.labels import LabelPlacer
 from tcda_pyg.graphs.schema import DAG_EDGES, IN_SEQUENCE, IN_UTTERANCE, REPLIES_TO, SYNTAX
@@ -18,8 +20,6 @@ from tcda_pyg.graphs.syntax import dependency_arcs
 from tcda_pyg.graphs.tokens import Token, Tokenizer
 from tcda_pyg.graphs.windows import Window, WindowLimits, split_into_windows
 from tcda_pyg.nn.schedule import topological_levels
-from tcda_pyg.trees import depths, number_speakers, subtree_intervals, thread_offsets, threads
-from tcda_pyg.words import split_words
 
 DEFAULT_LIMITS = WindowLimits(thread_tokens=512, tokens=768, posts=12, thread_posts=6, ancestors=3)
 

@@ -8,12 +8,19 @@ from typing import NamedTuple
 import torch
 from torch_geometric.data import HeteroData
 
-from tcda_pyg.conversation import ROLES, SENTIMENTS, Conversation, LabelledSpan, Quadruple, Span
-from tcda_pyg.errors import warn
+from tcda_pyg.core.conversation import (
+    ROLES,
+    SENTIMENTS,
+    Conversation,
+    LabelledSpan,
+    Quadruple,
+    Span,
+)
+from tcda_pyg.core.errors import warn
+from tcda_pyg.core.words import split_spaces
 from tcda_pyg.graphs.dag import edge_tensor
 from tcda_pyg.graphs.schema import IN_UTTERANCE, SPAN, TUPLE_FIRST, TUPLE_LAST
 from tcda_pyg.graphs.windows import Window
-from tcda_pyg.words import split_spaces
 
 # The first and the last token.
 TokenSpan = tuple[int, int]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from tcda_pyg.trees import depths, subtree_intervals, thread_offsets
+from tcda_pyg.core.trees import depths, subtree_intervals, thread_offsets
 
 
 class TreePositions(NamedTuple):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import HeteroData
 
-from tcda_pyg.conversation import PAIRS, SENTIMENTS
+from tcda_pyg.core.conversation import PAIRS, SENTIMENTS
 from tcda_pyg.graphs.labels import NO_SENTIMENT, Labels, RoleSpan, TokenSpan, TokenTuple
 from tcda_pyg.graphs.schema import IN_UTTERANCE
 

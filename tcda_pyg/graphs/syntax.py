@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.words import is_chinese
 from tcda_pyg.graphs.tokens import Token
-from tcda_pyg.words import is_chinese
 
 
 def check_parser(name: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from tcda_pyg.errors import InputError, warn
+from tcda_pyg.core.errors import InputError, warn
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CLOSING = frozenset([*".,!?;:)%", "'s", "n't", "'re", "'ve", "'ll", "'d", "'m"])

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from tcda_pyg.conversation import Conversation
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.trees import depths, preorder, thread_offsets
 from tcda_pyg.graphs.tokens import Token
-from tcda_pyg.trees import depths, preorder, thread_offsets
 
 # Each segment is read between a start token and an end or speaker token.
 MARKERS = 2

@@ -1,14 +1,6 @@
 """The scores of DiaASQ and of SemEval-2022."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from tcda_pyg._lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from tcda_pyg.metrics.diaasq import score_conversations
-    from tcda_pyg.metrics.semeval import score_sentences
-
-__all__ = ["score_conversations", "score_sentences"]
-__getattr__ = lazy_exports(
-    __name__, {"diaasq": ["score_conversations"], "semeval": ["score_sentences"]}
-)
+# __init__.pyi lists the exports. Each is imported at its first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import combinations
 
-from tcda_pyg.answers import Answers
-from tcda_pyg.conversation import PAIRS, ROLES, Conversation
+from tcda_pyg.core.answers import Answers
+from tcda_pyg.core.conversation import PAIRS, ROLES, Conversation
+from tcda_pyg.core.trees import depths, tree_distance
 from tcda_pyg.metrics.counts import Counts, Scores
-from tcda_pyg.trees import depths, tree_distance
 
 _PAIR_NAMES = [f"{ROLES[left]}_{ROLES[right]}" for left, right in PAIRS]
 # The values that a quadruple's reach, capped at 3, may take under each score.

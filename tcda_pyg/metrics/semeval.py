@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import OPINION_ROLES, Fragment, Sentence
 from tcda_pyg.metrics.counts import Counts, Scores
-from tcda_pyg.sentence import OPINION_ROLES, Fragment, Sentence
 from tcda_pyg.ssa.arcs import EXPRESSION, HOLDER, TARGET, Head, opinions_to_arcs, split_relations
 
 _NO_TOKENS = frozenset({-1})

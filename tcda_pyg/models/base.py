@@ -11,13 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Batch, HeteroData
 
-from tcda_pyg.answers import Detail
-from tcda_pyg.conversation import Conversation
+from tcda_pyg.core.answers import Detail
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.graphs.schema import IN_SEQUENCE
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.models.config import ModelConfig
 from tcda_pyg.models.encoder import Encoder
-from tcda_pyg.sentence import Sentence
 
 Document = TypeVar("Document", Conversation, Sentence)
 BATCH_TOKENS = 1024

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Literal, get_origin
 
-from tcda_pyg.errors import InputError, check_choice
+from tcda_pyg.core.errors import InputError, check_choice
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tcda_pyg.answers import without_repeats
-from tcda_pyg.conversation import Conversation
+from tcda_pyg.core.answers import without_repeats
+from tcda_pyg.core.conversation import Conversation
 from tcda_pyg.graphs.grid_scheme import decode_grids, encode_grids
 from tcda_pyg.graphs.labels import Labels, merge_windows
 from tcda_pyg.graphs.span_scheme import span_round_trip

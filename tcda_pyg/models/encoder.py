@@ -14,7 +14,7 @@ from torch_geometric.utils import scatter
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import hub, logging
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.graphs.schema import IN_SEQUENCE
 from tcda_pyg.graphs.tokens import Tokenizer
 from tcda_pyg.models.config import ModelConfig

@@ -10,11 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 from torch_geometric.data import Batch, HeteroData
 
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.graphs.schema import ARC
 from tcda_pyg.models.config import ModelConfig
 from tcda_pyg.models.encoder import Encoder
 from tcda_pyg.models.sentence_model import UNSEEN, SentenceModel, projection
-from tcda_pyg.sentence import Sentence
 from tcda_pyg.ssa.arcs import Arcs, opinions_to_arcs
 from tcda_pyg.ssa.encodings import Encoding, Scheme
 from tcda_pyg.ssa.search import best_balanced

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tcda_pyg.conversation import PAIRS, SENTIMENTS
+from tcda_pyg.core.conversation import PAIRS, SENTIMENTS
 from tcda_pyg.graphs.positions import share_thread
 from tcda_pyg.graphs.span_scheme import Links
 from tcda_pyg.models.config import ModelConfig

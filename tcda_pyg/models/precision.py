@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import torch
 
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.errors import InputError
 
 Precision = Literal["auto", "fp32", "bf16"]
 

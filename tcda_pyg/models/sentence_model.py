@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch_geometric.data import Batch, HeteroData
 from torch_geometric.utils import scatter
 
-from tcda_pyg.errors import warn
+from tcda_pyg.core.errors import warn
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.graphs.dag import edge_tensor
 from tcda_pyg.graphs.schema import ARC, IN_SEQUENCE, IN_WORD
 from tcda_pyg.metrics.counts import Scores
@@ -16,7 +17,6 @@ from tcda_pyg.metrics.semeval import score_sentences
 from tcda_pyg.models.base import Model
 from tcda_pyg.models.config import ModelConfig
 from tcda_pyg.models.encoder import Encoder
-from tcda_pyg.sentence import Sentence
 from tcda_pyg.ssa.arcs import Arcs, arcs_to_opinions, opinions_to_arcs
 
 # The class of a label that the training data never showed. The loss ignores it.

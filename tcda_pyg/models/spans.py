@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.data import Batch, HeteroData
 
-from tcda_pyg.answers import without_repeats
-from tcda_pyg.conversation import PAIRS, Conversation
-from tcda_pyg.errors import warn
+from tcda_pyg.core.answers import without_repeats
+from tcda_pyg.core.conversation import PAIRS, Conversation
+from tcda_pyg.core.errors import warn
 from tcda_pyg.graphs.labels import NO_SENTIMENT, Labels, warn_of_crowding
 from tcda_pyg.graphs.span_scheme import (
     SENTIMENT_WEIGHTS,

@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from tcda_pyg.atomic import replace_text, replacing
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.atomic import replace_text, replacing
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.reading import get, read_text
 from tcda_pyg.models.base import Model
 from tcda_pyg.models.config import ModelConfig

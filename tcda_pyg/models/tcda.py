@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Batch, HeteroData
 
-from tcda_pyg.answers import Detail, select
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.errors import warn
+from tcda_pyg.core.answers import Detail, select
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.errors import warn
 from tcda_pyg.graphs.hetero import GraphBuilder
 from tcda_pyg.graphs.labels import Labels, merge_windows
 from tcda_pyg.graphs.syntax import parser_version

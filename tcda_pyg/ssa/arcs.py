@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby, product
 from typing import Literal
 
-from tcda_pyg.errors import check_choice
-from tcda_pyg.sentence import Fragment, Opinion, Sentence
+from tcda_pyg.core.errors import check_choice
+from tcda_pyg.core.sentence import Fragment, Opinion, Sentence
 
 Head = Literal["first", "final"]
 # "paper": the paper's arcs and its reference inverse. "strict": the same arcs, but a span takes

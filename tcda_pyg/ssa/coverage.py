@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from tcda_pyg.sentence import Sentence
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.ssa.arcs import Conversion, Head, arcs_to_opinions, opinions_to_arcs
 from tcda_pyg.ssa.encodings import Encoding, Scheme
 

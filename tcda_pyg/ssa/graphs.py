@@ -3,8 +3,8 @@
 import networkx as nx
 from torch_geometric.data import Data
 
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.graphs.dag import edge_tensor
-from tcda_pyg.sentence import Sentence
 from tcda_pyg.ssa.arcs import Conversion, Head, arcs_to_opinions, opinions_to_arcs
 
 

@@ -1,12 +1,6 @@
 """Recipes and the training loop."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from tcda_pyg._lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from tcda_pyg.training.config import TrainConfig
-    from tcda_pyg.training.run import train
-
-__all__ = ["TrainConfig", "train"]
-__getattr__ = lazy_exports(__name__, {"config": ["TrainConfig"], "run": ["train"]})
+# __init__.pyi lists the exports. Each is imported at its first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch_geometric.data import HeteroData
 
-from tcda_pyg.console import progress_bar
+from tcda_pyg.core.console import progress_bar
 from tcda_pyg.datasets.graph_dataset import GraphDataset
 from tcda_pyg.graphs.schema import IN_SEQUENCE
 from tcda_pyg.models.base import Model

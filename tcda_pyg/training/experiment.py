@@ -8,8 +8,8 @@ from typing import Any
 
 from accelerate import PartialState
 
-from tcda_pyg.atomic import replace_text
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.atomic import replace_text
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.training.data import FrozenCache
 from tcda_pyg.training.recipe import read_recipe

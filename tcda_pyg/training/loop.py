@@ -17,8 +17,8 @@ from rich.progress import MofNCompleteColumn, TextColumn
 from torch import Tensor
 from torch_geometric.data import HeteroData
 
-from tcda_pyg.console import console, progress_bar
-from tcda_pyg.errors import TrainingError
+from tcda_pyg.core.console import console, progress_bar
+from tcda_pyg.core.errors import TrainingError
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.models.base import Model
 from tcda_pyg.models.precision import autocast

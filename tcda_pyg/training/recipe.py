@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from jsonargparse import ArgumentError, ArgumentParser
 
-from tcda_pyg.errors import InputError, check_choice
+from tcda_pyg.core.errors import InputError, check_choice
 from tcda_pyg.formats.reading import read_text
 from tcda_pyg.training.config import CHOICE_SETTINGS, TrainConfig
 

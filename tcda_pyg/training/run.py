@@ -8,9 +8,9 @@ import torch
 from accelerate import Accelerator
 from safetensors import SafetensorError
 
-from tcda_pyg.console import console
+from tcda_pyg.core.console import console
+from tcda_pyg.core.errors import InputError, TrainingError, is_out_of_memory
 from tcda_pyg.datasets.splits import Splits
-from tcda_pyg.errors import InputError, TrainingError, is_out_of_memory
 from tcda_pyg.models.base import Model
 from tcda_pyg.models.factory import build_model, fit_vocabulary
 from tcda_pyg.models.precision import runs_on_cpu

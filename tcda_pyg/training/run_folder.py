@@ -9,8 +9,8 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
-from tcda_pyg.atomic import replace_text, replacing
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.atomic import replace_text, replacing
+from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.reading import get, read_text
 from tcda_pyg.models.storage import CONFIG, ENCODER, WEIGHTS
 from tcda_pyg.training.config import TrainConfig

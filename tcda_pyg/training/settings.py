@@ -6,12 +6,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from tcda_pyg.core.documents import language_of
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.datasets.splits import Splits, load_splits
-from tcda_pyg.documents import language_of
-from tcda_pyg.errors import InputError
 from tcda_pyg.graphs.syntax import check_parser
 from tcda_pyg.models.storage import find_model, read_record
-from tcda_pyg.sentence import Sentence
 from tcda_pyg.training.config import TrainConfig
 from tcda_pyg.training.recipe import read_recipe, recipe_digest
 from tcda_pyg.training.run_folder import RunFolder

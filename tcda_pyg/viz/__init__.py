@@ -1,20 +1,6 @@
 """Drawings and the HTML report."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from tcda_pyg._lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from tcda_pyg.viz.dag import draw_comparison, draw_conversation
-    from tcda_pyg.viz.report import render_thread, write_report
-    from tcda_pyg.viz.sentence import draw_sentence
-
-__all__ = ["draw_comparison", "draw_conversation", "draw_sentence", "render_thread", "write_report"]
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "dag": ["draw_comparison", "draw_conversation"],
-        "report": ["render_thread", "write_report"],
-        "sentence": ["draw_sentence"],
-    },
-)
+# __init__.pyi lists the exports. Each is imported at its first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

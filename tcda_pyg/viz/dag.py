@@ -12,10 +12,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.errors import InputError, warn
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.errors import InputError, warn
+from tcda_pyg.core.trees import depths, preorder, subtree_intervals
 from tcda_pyg.graphs.convert import GraphKind, to_networkx
-from tcda_pyg.trees import depths, preorder, subtree_intervals
 from tcda_pyg.viz.fonts import shorten, text_style
 
 MAX_POSTS = 60

@@ -7,7 +7,7 @@ import networkx as nx
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from tcda_pyg.errors import InputError, warn
+from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.formats.write import open_output
 from tcda_pyg.viz.fonts import printable
 

@@ -9,13 +9,13 @@ from itertools import count, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tcda_pyg.conversation import ROLES, SENTIMENTS, Conversation
-from tcda_pyg.errors import InputError
+from tcda_pyg.core.conversation import ROLES, SENTIMENTS, Conversation
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.core.trees import depths, preorder
+from tcda_pyg.core.words import spelling_key
 from tcda_pyg.formats.reading import read_text
 from tcda_pyg.formats.records import around, fragments_text
-from tcda_pyg.sentence import Sentence
-from tcda_pyg.trees import depths, preorder
-from tcda_pyg.words import spelling_key
 
 _QUOTE_REACH = 80
 

@@ -7,7 +7,7 @@ import regex
 from matplotlib import font_manager
 from rich.cells import cell_len
 
-from tcda_pyg.errors import warn
+from tcda_pyg.core.errors import warn
 
 _CJK_FONTS = (
     "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "PingFang SC", "Hiragino Sans GB",

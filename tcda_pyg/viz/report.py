@@ -6,11 +6,11 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tcda_pyg.conversation import SENTIMENTS, Conversation
+from tcda_pyg.core.conversation import SENTIMENTS, Conversation
+from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.core.words import spelling_key
 from tcda_pyg.formats.write import open_output
-from tcda_pyg.sentence import Sentence
 from tcda_pyg.viz.findings import group_by, lay_out
-from tcda_pyg.words import spelling_key
 
 
 @cache

@@ -8,7 +8,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from rich.cells import cell_len
 
-from tcda_pyg.sentence import Sentence
+from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.ssa.arcs import HOLDER, TARGET, Conversion, Head, opinions_to_arcs
 from tcda_pyg.viz.fonts import printable, shorten, text_style
 

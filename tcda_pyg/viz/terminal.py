@@ -7,10 +7,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from tcda_pyg.conversation import ROLES, Conversation
+from tcda_pyg.core.conversation import ROLES, Conversation
+from tcda_pyg.core.sentence import OPINION_ROLES, Sentence
 from tcda_pyg.formats.records import to_records
 from tcda_pyg.metrics.counts import Scores
-from tcda_pyg.sentence import OPINION_ROLES, Sentence
 
 
 def plain(value: object) -> str:

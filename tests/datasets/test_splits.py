@@ -1,11 +1,11 @@
 import pytest
 
 from tcda_pyg import InputError, InputWarning, write_results
+from tcda_pyg.core.errors import warn
+from tcda_pyg.core.trees import depths
 from tcda_pyg.datasets import GraphDataset, load_split
 from tcda_pyg.datasets.splits import load_splits
-from tcda_pyg.errors import warn
 from tcda_pyg.graphs import to_hetero_data
-from tcda_pyg.trees import depths
 from tests.tiny import THREADS
 
 

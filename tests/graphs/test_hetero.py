@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from torch_geometric.loader import DataLoader
 
 from tcda_pyg import InputWarning, Span
-from tcda_pyg.conversation import LabelledSpan
+from tcda_pyg.core.conversation import LabelledSpan
+from tcda_pyg.core.words import split_words
 from tcda_pyg.graphs import to_hetero_data
 from tcda_pyg.graphs.labels import Labels, merge_windows
 from tcda_pyg.graphs.schema import DAG_EDGES, IN_UTTERANCE, SPAN
 from tcda_pyg.graphs.tokens import Tokenizer
 from tcda_pyg.graphs.windows import WindowLimits, split_into_windows
-from tcda_pyg.words import split_words
 from tests.strategies import ancestors, forests
 from tests.tiny import THREADS, thread
 

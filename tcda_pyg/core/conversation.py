@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from tcda_pyg.errors import InputError
-from tcda_pyg.trees import find_cycle, number_speakers
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.trees import find_cycle, number_speakers
 
 Role = Literal["target", "aspect", "opinion"]
 Sentiment = Literal["positive", "negative", "neutral"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from tcda_pyg.words import split_single_spaces, split_tokens
+from tcda_pyg.core.words import split_single_spaces, split_tokens
 
 OpinionRole = Literal["holder", "target", "expression"]
 OPINION_ROLES: tuple[OpinionRole, ...] = ("holder", "target", "expression")

@@ -1,5 +1,5 @@
 from tcda_pyg import Conversation, Quadruple, Span, Utterance
-from tcda_pyg.answers import without_repeats
+from tcda_pyg.core.answers import without_repeats
 
 TEXT = "Nova 5, nova5 or Orbit: the screen is bright, so bright"
 

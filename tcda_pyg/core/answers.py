@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-from tcda_pyg.conversation import PAIRS, ROLES, Conversation, Quadruple, Sentiment, Span
-from tcda_pyg.words import spelling_key
+from tcda_pyg.core.conversation import PAIRS, ROLES, Conversation, Quadruple, Sentiment, Span
+from tcda_pyg.core.words import spelling_key
 
 # "complete" quadruples; "partial" adds tuples that lack a target or an aspect; "all" adds pairs
 # without an opinion and the span lists, which only the benchmark's scores ask for.

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from tcda_pyg.conversation import Conversation
-from tcda_pyg.sentence import Sentence
-from tcda_pyg.words import is_chinese
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.core.words import is_chinese
 
 
 def count_findings(document: Conversation | Sentence) -> int:

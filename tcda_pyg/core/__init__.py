@@ -1,0 +1,1 @@
+"""Conversations, sentences, trees, words and errors. Nothing here imports torch."""

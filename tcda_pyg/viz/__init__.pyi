@@ -1,0 +1,5 @@
+from .dag import draw_comparison, draw_conversation
+from .report import render_thread, write_report
+from .sentence import draw_sentence
+
+__all__ = ["draw_comparison", "draw_conversation", "draw_sentence", "render_thread", "write_report"]
