@@ -20,6 +20,10 @@ dependencies:
   - regex
   - lazy-loader
   - platformdirs
+  - pyarrow
+  - python-calamine
+  - python-dateutil
+  - xopen
   - rich
   - jinja2
   - networkx
@@ -33,3 +37,5 @@ dependencies:
   - hypothesis
   - pandas
   - pip
+  - pip:
+      - py3langid

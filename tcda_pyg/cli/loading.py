@@ -1,4 +1,4 @@
-"""Loads the model that a command's options name."""
+"""Loads the models that a command's options name."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,34 @@ from jsonargparse import Namespace
 from tcda_pyg.core.console import console
 from tcda_pyg.core.conversation import Conversation
 from tcda_pyg.core.documents import language_of
+from tcda_pyg.core.errors import warn
+from tcda_pyg.core.languages import languages_of, other_languages, shipped_model
 from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.extractor import Extractor
 from tcda_pyg.models.precision import runs_on_cpu
 
 
 def load_extractor(options: Namespace, documents: Sequence[Conversation | Sentence]) -> Extractor:
+    """Return ``--model``, or else the shipped model for the language of most of the text."""
+    return _load(options.model or language_of(documents), options)
+
+
+def load_extractors(
+    options: Namespace, documents: Sequence[Conversation | Sentence]
+) -> list[Extractor]:
+    """Return ``--model`` for each document, or else the shipped model for its language."""
+    if options.model:
+        return [_load(options.model, options)] * len(documents)
+    languages = languages_of(documents)
+    if message := other_languages(languages):
+        warn(message)
+    names = list(map(shipped_model, languages, documents))
+    loaded = {name: _load(name, options) for name in dict.fromkeys(names)}
+    return [loaded[name] for name in names]
+
+
+def _load(name: str, options: Namespace) -> Extractor:
     state = PartialState(cpu=runs_on_cpu(options.device))
-    name = options.model or language_of(documents)
     extractor = Extractor.from_pretrained(
         name,
         device=state.device,

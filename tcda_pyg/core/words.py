@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -51,6 +52,12 @@ def split_spaces(text: str) -> list[tuple[int, int]]:
 def spelling_key(name: str) -> str:
     """Return what the spellings of a name share, whatever their letter case and spacing."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """Return a column's name without letter case, spaces and punctuation."""
+    return regex.sub(r"[\W_]", "", name.casefold())
 
 
 def is_chinese(texts: Iterable[str]) -> bool:

@@ -1,0 +1,82 @@
+"""Runs the right model on each document, with progress and an orderly end at Ctrl-C."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from accelerate import PartialState
+from jsonargparse import Namespace
+
+from tcda_pyg.cli.loading import load_extractors
+from tcda_pyg.cli.processes import across_processes
+from tcda_pyg.core.console import progress_bar
+from tcda_pyg.core.documents import as_sentences, count_findings
+from tcda_pyg.models.base import BATCH_TOKENS
+
+
+class Extraction:
+    """Iterate over it for the documents with their findings, in the order given.
+
+    ``options`` has the flags of ``add_model``. Without ``--model``, each conversation goes to the
+    shipped model for its language. At Ctrl-C the iteration ends early and ``interrupted`` is true,
+    so that the caller can write what was found and then raise ``KeyboardInterrupt``.
+    """
+
+    def __init__(
+        self,
+        options: Namespace,
+        documents: Sequence[Any],
+        *,
+        partial: bool = False,
+        everything: bool = False,
+    ) -> None:
+        extractors = load_extractors(options, documents)
+        self.extractors = list(dict.fromkeys(extractors))
+        self._jobs = [
+            (extractor, item)
+            for extractor, document in zip(extractors, documents, strict=True)
+            for item in (as_sentences(document) if extractor.reads_sentences else [document])
+        ]
+        self._choice = {
+            "threshold": options.threshold,
+            "partial": partial,
+            "everything": everything,
+        }
+        self._batch_tokens = options.get("batch_tokens") or BATCH_TOKENS
+        self.total = len(self._jobs)
+        self.done = self.findings = 0
+
+    @property
+    def interrupted(self) -> bool:
+        return self.done < self.total
+
+    @property
+    def is_main_process(self) -> bool:
+        """Under torchrun, every process iterates and only this one writes."""
+        return bool(PartialState().is_main_process)
+
+    def __iter__(self) -> Iterator[Any]:
+        results = across_processes(self._jobs, self._annotate)
+        with progress_bar(show=self.is_main_process) as bar:
+            try:
+                for item in bar.track(results, self.total, description="Reading"):
+                    self.done += 1
+                    self.findings += count_findings(item)
+                    yield item
+            except KeyboardInterrupt:
+                return
+
+    def _annotate(self, jobs: Sequence[Any]) -> Iterator[Any]:
+        # Each model fills its batches from its own documents, however the languages alternate.
+        streams = {
+            extractor: extractor.stream(
+                [document for own, document in jobs if own is extractor],
+                batch_tokens=self._batch_tokens,
+                **self._choice,
+            )
+            for extractor in self.extractors
+        }
+        for extractor, _ in jobs:
+            yield next(streams[extractor])
+        for stream in streams.values():
+            # A stream gives its warnings as it ends.
+            yield from stream
