@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.conversation import Conversation, Utterance
 from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.core.words import is_chinese
 
@@ -34,12 +34,30 @@ def as_sentences(document: Conversation | Sentence) -> list[Sentence]:
     ]
 
 
+def with_title(conversation: Conversation, title: str) -> Conversation:
+    """Put a title above a conversation, as a placeholder for its first post."""
+    posts = conversation.utterances
+    root, *other_roots = (post for post in posts if post.parent is None)
+    if root.placeholder and root.text in ("", title) and not other_roots:
+        posts = tuple(replace(post, text=title) if post is root else post for post in posts)
+        return replace(conversation, utterances=posts)
+    name = "title"
+    while name in conversation.index:
+        name = f"({name})"
+    below = (replace(post, parent=name) if post.parent is None else post for post in posts)
+    return replace(
+        conversation, utterances=(Utterance(name, None, None, title, placeholder=True), *below)
+    )
+
+
 def separate_posts(document: Conversation | Sentence) -> list[Conversation]:
-    """Make each post a conversation of its own."""
+    """Make each post a conversation of its own, under the title that it had."""
     if isinstance(document, Sentence):
         return [as_conversation(document)]
-    return [
+    title = "\n".join(post.text for post in document.utterances if post.placeholder and post.text)
+    separate = [
         Conversation(f"{document.id}/{post.id}", (replace(post, parent=None),))
         for post in document.utterances
         if not post.placeholder
     ]
+    return [with_title(item, title) for item in separate] if title else separate

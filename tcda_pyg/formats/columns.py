@@ -1,141 +1,185 @@
-"""Finds the id, parent, speaker, text and conversation among an export's columns."""
+"""Decides which of an export's columns holds what, and whether its rows are a chat."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tcda_pyg.core.errors import InputError
-from tcda_pyg.formats.posts import Post
-from tcda_pyg.formats.reading import Reading, Record, excerpt
+from tcda_pyg.core.words import column_key
+from tcda_pyg.formats.layouts import LAYOUTS, REDDIT, USUAL, Fields, Layout
+from tcda_pyg.formats.names import ABSENT, NAMES, match_columns, reach
+from tcda_pyg.formats.reading import Reading, excerpt
 
-# The usual names of each column, best first, without case, spaces and punctuation.
-_NAMES = {
-    "text": "text fulltext body message content comment commenttext commentbody messagetext "
-    "posttext postcontent postbody commentcontent messagecontent messagebody textoriginal "
-    "textdisplay utterance tweet review reviewtext sentence post msg "
-    "内容 评论内容 评论 正文 文本",
-    "id": "id idstr commentid tweetid messageid utteranceid replyid statusid reviewid cid postid "
-    "评论id 编号",
-    "parent": "parent parentid replyto replytoid inreplyto inreplytoid parentcommentid "
-    "parentpostid parentmessageid replytopostid replytocommentid replytomessageid "
-    "inresponsetotweetid inreplytotweetid inreplytostatusidstr inreplytostatusid "
-    "父评论id 父id 回复id",
-    "speaker": "speaker author user username authorname screenname sender from by name nickname "
-    "authordisplayname speakerid authorid userid role 用户 用户名 作者 昵称",
-    "conversation": "conversationid conversation threadid thread linkid dialogueid dialogid "
-    "discussionid topicid submissionid storyid videoid chatid root postid",
-}
 # Characters enough to show a wide export's whole header.
-_LISTING = 1_000
-_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
-_WHOLE_FLOAT = re.compile(r"-?\d+[.,]0+")
-_REDDIT_PREFIX = re.compile(r"^t[13]_")
+LISTING = 1_000
+REDDIT_PREFIX = re.compile(r"^t[13]_")
+_REVIEWS = re.compile(r"review|rating|^stars?$|^overall$|评分|星级|评价")
+_COMMENTS = re.compile(
+    r"comment|tweet|like|vote|^score$|subreddit|^(video|post|note|link|submission)id$|评论|点赞"
+)
+CHAT_WORDS = re.compile(
+    r"^(message|msg|utterance|turn|dialog|chat|conversation|speaker|sender|role)"
+)
+_PROSE = re.compile(r"(?:[^\W\d]+\W* ){3}|[\u4e00-\u9fff]{6}")
+_FINDINGS = (
+    {"conversation", "utterance", "aspect", "opinion", "sentiment"},
+    {"sentence", "holder", "polarity", "context"},
+)
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+class NoTextColumn(InputError):
+    """The file is something else than posts, unless the user names the column."""
 
 
-def match_columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, str]:
-    """Return the header's name for each role that it has. ``named`` overrides the usual names."""
-    by_plain = {_plain(name): name for name in reversed(header)}
-    columns = {
-        role: name if name in header else by_plain[_plain(name)]
-        for role, name in named.items()
-        if _plain(name) in by_plain
-    }
-    for role, names in _NAMES.items():
-        free = (
-            by_plain[n]
-            for n in names.split()
-            if n in by_plain and by_plain[n] not in columns.values()
+@dataclass
+class Table:
+    """Rows of one kind, and for each role the fields that may hold it, best first."""
+
+    rows: Sequence[Fields]
+    columns: dict[str, list[str]]
+
+    @cached_property
+    def header(self) -> list[str]:
+        return list({key: None for row in self.rows for key in row})
+
+    def find(self, path: str) -> str | None:
+        """Return a field's name as the rows spell it, if any of them has it."""
+        if path in self.header:
+            return path
+        nested = "." in path and path.partition(".")[0] in self.header
+        if nested and any(reach(row, path, ABSENT) is not ABSENT for row in self.rows):
+            return path
+        return next((name for name in self.header if column_key(name) == column_key(path)), None)
+
+    def source(self, row: Fields, role: str) -> str | None:
+        """Return the first of a role's fields that is filled in a row."""
+        paths = self.columns.get(role, ())
+        return next((path for path in paths if reach(row, path) not in (None, "")), None)
+
+    def value(self, row: Fields, role: str) -> Any:
+        return reach(row, path) if (path := self.source(row, role)) else None
+
+    def values(self, role: str) -> list[Any]:
+        return [self.value(row, role) for row in self.rows]
+
+    def key(self, role: str) -> str:
+        return column_key(self.columns[role][0]) if self.columns.get(role) else ""
+
+    def has(self, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(column_key(name)) for name in self.header)
+
+    @cached_property
+    def holds_reviews(self) -> bool:
+        return self.has(_REVIEWS) and "parent" not in self.columns
+
+
+def choose_layout(rows: Sequence[Fields]) -> Layout:
+    table = Table(rows, {})
+    usual = match_columns(table.header, {})
+    links = (row.get(usual.get(role, "")) for row in rows for role in ("parent", "conversation"))
+    if any(isinstance(link, str) and REDDIT_PREFIX.match(link) for link in links):
+        return REDDIT
+    for layout in LAYOUTS:
+        if any(all(map(table.find, mark.split())) for mark in layout.marks):
+            return layout
+    return USUAL
+
+
+def choose_columns(rows: Sequence[Fields], layout: Layout, named: Mapping[str, str]) -> Table:
+    table = Table(rows, {})
+    given = {role: path for role, name in named.items() if (path := table.find(name))}
+    usual = match_columns([n for n in table.header if n not in layout.unused.split()], given)
+    for role in NAMES:
+        paths = layout.columns.get(role, "*").split()
+        found = [usual.get(role) if path == "*" else table.find(path) for path in paths]
+        if role in given:
+            # The YouTube API nests a reply's fields less deeply than a comment's.
+            found = [given[role], *(p for p in found if p and "." in p and "." in given[role])]
+        if any(found) or (
+            role == "parent" and role in layout.columns and paths and "*" not in paths
+        ):
+            table.columns[role] = list(dict.fromkeys(filter(None, found)))
+    if "id" not in given:
+        _settle_post_id(table)
+    _settle_titles(table, layout)
+    return table
+
+
+def _settle_post_id(table: Table) -> None:
+    """In a table of comments, ``post_id`` is not their own id but what they are comments on."""
+    if table.key("id") != "postid" or "parent" in table.columns or "conversation" in table.columns:
+        return
+    ids = list(map(str, table.values("id")))
+    texts = set(zip(ids, map(str, table.values("text")), strict=True))
+    if table.key("text").startswith("comment") or len(texts) > len(set(ids)):
+        table.columns["conversation"] = table.columns.pop("id")
+
+
+def _settle_titles(table: Table, layout: Layout) -> None:
+    """Tell a title that many rows share from the headline of each."""
+    columns = table.columns
+    if "text" not in columns and "headline" not in columns and table.key("title").endswith("title"):
+        columns["headline"] = columns.pop("title")
+    if "title" in columns or not {"headline", "text"} <= columns.keys():
+        return
+    filled = [str(title) for title in table.values("headline") if title]
+    repeated = len(filled) > 1 and 2 * len(set(filled)) <= len(filled)
+    on_comments = table.key("text").startswith("comment") and len(filled) == len(table.rows)
+    own = "headline" in layout.columns or table.key("text") == "selftext"
+    own |= table.columns.get("id") == table.columns.get("conversation", [])
+    if not own and (repeated or (on_comments and not table.holds_reviews)):
+        columns["title"] = columns.pop("headline")
+
+
+def check_columns(
+    tables: Sequence[Table], named: Mapping[str, str], one_of_many: bool, reading: Reading
+) -> None:
+    """Refuse a file without posts. Among many files, only one need have a column that was named."""
+    header = list({name: None for table in tables for name in table.header})
+    among = f"among {excerpt(header, LISTING)}"
+    if "text" not in named and any(names <= set(map(column_key, header)) for names in _FINDINGS):
+        raise NoTextColumn(
+            f"{reading.path} is a table of findings, which lacks the threads; give the export "
+            "that it came from, or findings saved as .jsonl"
         )
-        if role not in named and (name := next(free, None)):
-            columns[role] = name
-    return columns
-
-
-def choose_columns(header: Sequence[str], named: Mapping[str, str], reading: Reading) -> None:
-    if unknown := named.keys() - _NAMES.keys():
-        raise InputError(f"{unknown.pop()!r} is not one of the columns {', '.join(_NAMES)}")
-    columns = reading.columns = match_columns(header, named)
-    for role in (*named, "text", *(["id"] if "parent" in columns else [])):
-        if role not in columns:
-            wanted = f"column {named[role]!r}" if role in named else f"{role} column"
+    for role, name in named.items():
+        if any(table.find(name) for table in tables):
+            reading.named_found.add(role)
+        elif not one_of_many:
             raise InputError(
-                f"{reading.path} has no {wanted} among {excerpt(list(header), _LISTING)}; "
-                f"name it with --{role}_column"
+                f"{reading.path} has no column {name!r} {among}; name it with --{role}_column"
             )
-    for role, name in columns.items():
-        if role not in named and sum(_plain(other) == _plain(name) for other in header) > 1:
-            raise InputError(f"{reading.path} has two columns named {name!r}; rename one")
+    if not any("text" in table.columns or _lists_titles(table) for table in tables):
+        raise NoTextColumn(f"{reading.path} has no text column {among}; name it with --text_column")
 
 
-def read_rows(rows: Sequence[Record], reading: Reading) -> list[Post]:
-    """Make posts of rows, by ``reading.columns``. Without parents, each answers the one before."""
-    columns = reading.columns
-    ids, parents, speakers, conversations = (
-        _labels([row.get(columns[role]) if role in columns else None for _, row in rows])
-        for role in ("id", "parent", "speaker", "conversation")
+def check_named(named: Mapping[str, str], reading: Reading) -> None:
+    for role, name in named.items():
+        if role not in reading.named_found:
+            raise InputError(f"{reading.path} has no column {name!r}; check --{role}_column")
+
+
+def _lists_titles(table: Table) -> bool:
+    """Tell first posts that are only titles from posts whose text column has an unknown name."""
+    if "headline" not in table.columns:
+        return False
+    used = table.columns["headline"]
+    others = (value for row in table.rows for key, value in row.items() if key not in used)
+    return not any(isinstance(value, str) and _PROSE.search(value) for value in others)
+
+
+def is_chat(table: Table) -> bool:
+    """Tell whether rows that name no parent are plainly the turns of a chat."""
+    if table.has(_REVIEWS) or table.has(_COMMENTS) or table.columns.keys() & {"title", "headline"}:
+        return False
+    signs = sum(
+        bool(CHAT_WORDS.match(table.key(role))) for role in ("text", "speaker", "conversation")
     )
-    if any(parent and _REDDIT_PREFIX.match(parent) for parent in parents):
-        ids, parents, conversations = (
-            [name and _REDDIT_PREFIX.sub("", name) for name in names]
-            for names in (ids, parents, conversations)
-        )
-    if "id" not in columns:
-        ids = [str(number) for number in range(1, len(rows) + 1)]
-        if len(columns) == 1 < len(rows):
-            reading.notes.append(
-                "there is only a text column, so the rows are taken for the turns of one chat; "
-                "if they are unrelated, predict with --separate_posts"
-            )
-    elif "parent" not in columns and len(rows) > 1:
-        note = "there is no parent column, so each post is taken to answer the one before"
-        if unused := [name for name in rows[0][1] if name not in columns.values()]:
-            note += f"; if it is among {excerpt(unused, _LISTING)}, name it with --parent_column"
-        reading.notes.append(note)
-
-    posts = []
-    latest: dict[str | None, str] = {}
-    answered: dict[tuple[str | None, str], str | None] = {}
-    for (place, row), name, parent, speaker, conversation in zip(
-        rows, ids, parents, speakers, conversations, strict=True
-    ):
-        with reading.at(place):
-            if name is None:
-                raise InputError(f"the post has no id in {columns['id']!r}; give it one")
-            for value in filter(None, (name, parent, conversation)):
-                if _ROUNDED_NUMBER.fullmatch(value):
-                    raise InputError(
-                        f"the id {value} was saved as a rounded number, and has lost digits; "
-                        "export the file again with the id columns as text (dtype=str in pandas)"
-                    )
-            if "parent" not in columns:
-                parent = answered.setdefault((conversation, name), latest.get(conversation))
-                latest[conversation] = name
-            text = row.get(columns["text"])
-            if isinstance(text, dict | list):
-                raise InputError(f"{columns['text']!r} must be text, not {excerpt(text)}")
-            meta = {key: value for key, value in row.items() if key not in columns.values()}
-            speaker = None if speaker == "[deleted]" else speaker
-            text = "" if text is None else str(text)
-            posts.append(Post(place, name, parent, speaker, text, conversation, meta))
-    return posts
-
-
-def _labels(values: Iterable[Any]) -> list[str | None]:
-    """Return a column of ids or names as strings, with ``None`` where it is empty."""
-    labels = []
-    for value in values:
-        if isinstance(value, dict):
-            value = next(
-                (value[k] for k in ("username", "login", "name", "id") if k in value), value
-            )
-        labels.append(None if value is None else str(value).strip() or None)
-    # pandas writes 1.0 for 1 in a column with gaps. Where there is also a 1.1, they are real ids.
-    if all(
-        _WHOLE_FLOAT.fullmatch(label) for label in labels if label and re.search(r"\d[.,]", label)
-    ):
-        return [re.sub(r"[.,]0+$", "", x) if x and _WHOLE_FLOAT.fullmatch(x) else x for x in labels]
-    return labels
+    speakers = [str(speaker) for speaker in table.values("speaker") if speaker is not None]
+    if signs > 1 or not speakers:
+        return signs > 1
+    # In a chat the same few people speak again and again.
+    share = len(set(speakers)) / len(speakers)
+    return (share <= 0.7 or len(speakers) <= 10) if signs else share <= 0.5

@@ -1,12 +1,21 @@
-"""ConvoKit corpora, and any other JSON with one flat object a post."""
+"""ConvoKit corpora, which keep their titles in a file of their own."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from tcda_pyg.formats.columns import choose_columns, read_rows
 from tcda_pyg.formats.json_records import json_records
-from tcda_pyg.formats.posts import assemble, join_title
+from tcda_pyg.formats.nesting import Row
+from tcda_pyg.formats.post import Post, join_title
 from tcda_pyg.formats.reading import Reading, Record, read_text
+from tcda_pyg.formats.rows import Hints, read_rows
+
+TITLES = "conversations.json"
+
+
+def corpus_file(folder: Path) -> Path | None:
+    files = (folder / name for name in ("utterances.jsonl", "utterances.json"))
+    return next(filter(Path.is_file, files), None)
 
 
 def is_convokit(record: Mapping[str, object]) -> bool:
@@ -14,32 +23,26 @@ def is_convokit(record: Mapping[str, object]) -> bool:
     return bool(keys & {"reply-to", "reply_to"} and keys & {"conversation_id", "root"})
 
 
-def read_flat_posts(records: Sequence[Record], named: Mapping[str, str], reading: Reading) -> None:
-    choose_columns(list({key: None for _, row in records for key in row}), named, reading)
-    assemble(read_rows(records, reading), reading)
-
-
-def read_convokit(
-    records: Sequence[Record], named: Mapping[str, str], encoding: str, reading: Reading
-) -> None:
-    rows = []
-    for place, record in records:
-        row = {key.replace("reply-to", "reply_to"): value for key, value in record.items()}
-        rows.append((place, row))
-    choose_columns(list({key: None for _, row in rows for key in row}), named, reading)
-    titles = _titles(reading, encoding)
+def read_convokit(records: Sequence[Record], hints: Hints, reading: Reading) -> list[Post]:
+    rows = [
+        Row(place, {key.replace("reply-to", "reply_to"): value for key, value in record.items()})
+        for place, record in records
+    ]
+    titles = _titles(reading, hints.encoding)
     posts = []
-    for post in read_rows(rows, reading):
+    for post in read_rows(rows, hints, reading):
         meta = {key: value for key, value in post.meta.items() if value not in ({}, [])}
         if isinstance(meta.get("meta"), dict):
             meta = meta.pop("meta") | meta
-        title = titles.get(post.conversation, "") if post.parent is None else ""
-        posts.append(replace(post, text=join_title(title, post.text), meta=meta))
-    assemble(posts, reading)
+        title = titles.get(post.conversation, "")
+        if post.parent is None and title:
+            post = replace(post, text=join_title(title, post.text), opens=True)
+        posts.append(replace(post, meta=meta, title=post.title or title))
+    return posts
 
 
 def _titles(reading: Reading, encoding: str) -> dict[str | None, str]:
-    path = reading.path.with_name("conversations.json")
+    path = reading.path.with_name(TITLES)
     if not path.is_file():
         return {}
     titles: dict[str | None, str] = {}

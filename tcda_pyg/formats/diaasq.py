@@ -98,7 +98,10 @@ def read_diaasq(records: Iterable[Record], reading: Reading) -> None:
                     offset_row(row, 6, 7)
                     target, aspect, opinion = (words.span(*row[i : i + 2]) for i in (0, 2, 4))
                     sentiment = parse_sentiment(row[6]) if opinion else None
-                    quadruples.append(Quadruple(target, aspect, opinion, sentiment))
+                    if target or aspect or opinion:
+                        quadruples.append(Quadruple(target, aspect, opinion, sentiment))
+                    else:
+                        reading.repairs["tuples without any span dropped"] += 1
             for role in ROLES:
                 for number, row in enumerate(get(record, f"{role}s", list, []), 1):
                     with reading.at(f"{place}, dialogue {bare.id!r}, {role} {number}"):

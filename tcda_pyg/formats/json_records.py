@@ -2,12 +2,9 @@
 
 import json
 import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from tcda_pyg.core.errors import InputError
-from tcda_pyg.formats.reading import MAX_JSON_NESTING, Reading, Record, excerpt
+from tcda_pyg.formats.reading import MAX_JSON_NESTING, Reading, Record, deep_nesting, excerpt
 
 _CONTENT = re.compile(r"\S")
 
@@ -24,7 +21,7 @@ def json_records(text: str, reading: Reading) -> list[Record]:
         line += text.count("\n", counted, match.start())
         counted = match.start()
         try:
-            with _deep_nesting():
+            with deep_nesting():
                 value, position = decoder.raw_decode(text, counted)
         except RecursionError:
             raise InputError(
@@ -45,14 +42,3 @@ def json_records(text: str, reading: Reading) -> list[Record]:
                     raise InputError(f"expected a JSON object, found {excerpt(item)}")
                 records.append((place, item))
     return records
-
-
-@contextmanager
-def _deep_nesting() -> Iterator[None]:
-    # A Reddit listing nests five levels a reply, so Python's default would stop at 200 replies.
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + MAX_JSON_NESTING)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)

@@ -1,48 +1,65 @@
 """Assembles the posts of an export, in any order and with gaps, into conversations."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from networkx.utils import UnionFind
 
 from tcda_pyg.core.conversation import Conversation, Utterance
-from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.documents import with_title
 from tcda_pyg.core.trees import preorder
+from tcda_pyg.formats.post import NO_PARENT, Post
 from tcda_pyg.formats.reading import Reading
+from tcda_pyg.formats.repeats import is_same_post, without_repeated_ids, without_repeated_rows
 
-# What exports write for "no parent", unless a post really has that id.
-_NO_PARENT = frozenset({"0", "-1", "-", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n"})
-
-
-@dataclass(frozen=True)
-class Post:
-    place: str = field(compare=False)
-    id: str
-    parent: str | None
-    speaker: str | None
-    text: str
-    conversation: str | None = None
-    meta: Mapping[str, Any] = field(default_factory=dict)
+Key = TypeVar("Key", bound=Hashable)
 
 
-def join_title(title: str, body: str) -> str:
-    return body if body.startswith(title) else "\n".join(filter(None, (title, body)))
-
-
-def assemble(posts: Iterable[Post], reading: Reading) -> None:
+def assemble(files: Sequence[list[Post]], reading: Reading) -> None:
     """Add a conversation for each conversation id, or else for each connected set of posts."""
-    posts = list(posts)
-    named = _inherit_conversations(posts)
-    for name, members in _groups(named).items():
-        for group in [members] if name is not None else _connected(members):
-            with reading.at(group[0].place):
-                reading.add(_conversation(name, _without_repeats(group, reading), reading))
+    scopes = _groups(without_repeated_rows(_merged(files), reading), lambda post: post.scope)
+    for scope, posts in scopes.items():
+        named = _inherit_conversations(_join_first_posts(posts))
+        for name, members in _groups(named, lambda post: post.conversation).items():
+            for group in [members] if name is not None else _connected(members):
+                with reading.at(group[0].place, group[0].path):
+                    found = _conversation(name, without_repeated_ids(group, reading), reading)
+                    scoped = scope and len(scopes) > 1
+                    reading.add(replace(found, id=f"{scope}/{found.id}") if scoped else found)
 
 
-def _groups(posts: Iterable[Post]) -> dict[str | None, list[Post]]:
-    groups: dict[str | None, list[Post]] = {}
+def _merged(files: Sequence[list[Post]]) -> list[Post]:
+    """Put the files' posts together, but keep a file apart whose ids mean other posts."""
+    merged: list[Post] = []
+    known: dict[object, Post] = {}
+    for number, posts in enumerate(files, 1):
+        twins = ((known.get((p.scope, p.conversation, p.id)), p) for p in posts)
+        same = [is_same_post(first, second) for first, second in twins if first]
+        if 2 * sum(same) < len(same):
+            apart = f"{posts[0].path.name} ({number})"
+            posts = [replace(p, scope=f"{apart} {p.scope}".strip()) for p in posts]
+        known |= {(post.scope, post.conversation, post.id): post for post in posts}
+        merged += posts
+    return merged
+
+
+def _groups(posts: Iterable[Post], key: Callable[[Post], Key]) -> dict[Key, list[Post]]:
+    groups: dict[Key, list[Post]] = {}
     for post in posts:
-        groups.setdefault(post.conversation, []).append(post)
+        groups.setdefault(key(post), []).append(post)
     return groups
+
+
+def _join_first_posts(posts: list[Post]) -> list[Post]:
+    """Put a first post in the conversation that its comments name by its id."""
+    files = {post.conversation: post.path for post in posts}
+
+    def is_named(post: Post) -> bool:
+        alone = post.parent is None and post.conversation is None
+        return alone and post.id in files and (post.opens or files[post.id] != post.path)
+
+    return [replace(p, conversation=p.id, opens=True) if is_named(p) else p for p in posts]
 
 
 def _inherit_conversations(posts: list[Post]) -> list[Post]:
@@ -57,35 +74,12 @@ def _inherit_conversations(posts: list[Post]) -> list[Post]:
 
 
 def _connected(posts: list[Post]) -> list[list[Post]]:
-    leaders = {post.id: post.id for post in posts}
-
-    def leader(name: str) -> str:
-        while leaders[name] != name:
-            leaders[name] = leaders[leaders[name]]
-            name = leaders[name]
-        return name
-
+    ids = {post.id for post in posts}
+    trees = UnionFind(ids)
     for post in posts:
-        if post.parent in leaders:
-            leaders[leader(post.id)] = leader(post.parent)
-    groups: dict[str, list[Post]] = {}
-    for post in posts:
-        groups.setdefault(leader(post.id), []).append(post)
-    return list(groups.values())
-
-
-def _without_repeats(posts: list[Post], reading: Reading) -> dict[str, Post]:
-    unique: dict[str, Post] = {}
-    for post in posts:
-        first = unique.setdefault(post.id, post)
-        if first != post:
-            raise InputError(
-                f"the id {post.id!r} stands for different posts, at {first.place} and "
-                f"{post.place}; give each post its own id"
-            )
-        if first is not post:
-            reading.repairs["exact repeats dropped"] += 1
-    return unique
+        if post.parent in ids:
+            trees.union(post.id, post.parent)
+    return list(_groups(posts, lambda post: trees[post.id]).values())
 
 
 def _conversation(name: str | None, posts: dict[str, Post], reading: Reading) -> Conversation:
@@ -93,23 +87,26 @@ def _conversation(name: str | None, posts: dict[str, Post], reading: Reading) ->
         marked = (
             post.parent not in posts
             and post.parent != name
-            and str(post.parent).lower() in _NO_PARENT
+            and str(post.parent).lower() in NO_PARENT
         )
         return marked or post.parent in (None, post.id)
 
     roots = [post.id for post in posts.values() if starts_thread(post)]
     absent = {post.parent for post in posts.values() if not starts_thread(post)} - posts.keys()
+    # The post that comments without a parent answer, where the export has it.
+    opener = next((r for r in roots if posts[r].opens and (r == name or len(roots) == 1)), None)
+    title = None if opener else next((post.title for post in posts.values() if post.title), None)
     utterances = []
-    foster = None
-    if name is not None and absent:
-        if name in roots:
+    foster = opener if name is not None else None
+    if name is not None and not opener and (absent or title):
+        if name in roots and not title:
             foster = name
-        elif len(roots) == 1 and name not in absent:
+        elif len(roots) == 1 and name not in absent and not title:
             foster = roots[0]
         else:
             foster = f"{name} (absent)" if name in posts else name
             utterances.append(Utterance(foster, None, None, "", placeholder=True))
-            reading.repairs["absent first posts stood in for by an empty one"] += 1
+            reading.repairs["absent first posts stood in for by an empty one"] += not title
 
     for post in posts.values():
         parent, meta = None if starts_thread(post) else post.parent, post.meta
@@ -117,12 +114,13 @@ def _conversation(name: str | None, posts: dict[str, Post], reading: Reading) ->
             repair = "hung under the first post" if foster else "made the start of a conversation"
             reading.repairs[f"replies to an absent post {repair}"] += 1
             parent, meta = foster, {**meta, "absent_parent": parent}
+        elif parent is None and (opener or title) and post.id != foster:
+            parent = foster
         utterances.append(Utterance(post.id, parent, post.speaker or None, post.text, meta))
 
     first = next((u for u in utterances if u.parent is None), utterances[0])
     conversation = Conversation(name or first.id, tuple(utterances))
-    if all(parent < index for index, parent in enumerate(conversation.parents)):
-        return conversation
-    return replace(
-        conversation, utterances=tuple(utterances[i] for i in preorder(conversation.parents))
-    )
+    if any(parent >= index for index, parent in enumerate(conversation.parents)):
+        ordered = tuple(utterances[index] for index in preorder(conversation.parents))
+        conversation = replace(conversation, utterances=ordered)
+    return with_title(conversation, title) if title else conversation

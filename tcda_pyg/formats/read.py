@@ -1,106 +1,126 @@
-"""Recognises a file's format by its content, and reads it."""
+"""Reads files, folders and DataFrames as one export."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from tcda_pyg.core.conversation import Conversation
-from tcda_pyg.core.documents import as_conversation, as_sentences, count_findings
+from tcda_pyg.core.documents import as_conversation, as_sentences, count_findings, with_title
 from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.core.sentence import Sentence
-from tcda_pyg.formats.convokit import is_convokit, read_convokit, read_flat_posts
-from tcda_pyg.formats.diaasq import read_diaasq
-from tcda_pyg.formats.hacker_news import is_hacker_news, read_hacker_news
-from tcda_pyg.formats.json_records import json_records
-from tcda_pyg.formats.native import read_native
-from tcda_pyg.formats.reading import Reading, Record, read_text
-from tcda_pyg.formats.reddit import is_reddit, read_reddit
-from tcda_pyg.formats.semeval import read_semeval
-from tcda_pyg.formats.table import find_header, read_table
+from tcda_pyg.formats.columns import NoTextColumn, check_named
+from tcda_pyg.formats.convokit import corpus_file
+from tcda_pyg.formats.detect import SUFFIXES, read_file, read_records
+from tcda_pyg.formats.post import Post
+from tcda_pyg.formats.posts import assemble
+from tcda_pyg.formats.reading import COMPRESSED, Reading, content_suffix, deep_nesting
+from tcda_pyg.formats.rows import Hints
+from tcda_pyg.formats.sheets import frame_records
 
-_JSON_START = re.compile(r"\s*(\[\s*[\[{\]]|\{\s*[\"}])")
-_QUOTATION = re.compile(r"\[quote\b|<blockquote\b|^> ?\w", re.IGNORECASE | re.MULTILINE)
+# A file or a folder, several of them, or a pandas DataFrame.
+Source = str | Path | Iterable[str | Path] | Any
 _SHOWN = 10
 
 
+def is_export_file(path: Path) -> bool:
+    """Tell whether a file of this name is read with its folder."""
+    known = content_suffix(path) in SUFFIXES or path.suffix.lower() in COMPRESSED
+    return known and not path.name.startswith((".", "~$"))
+
+
+def files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if corpus := corpus_file(path):
+        return [corpus]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if is_export_file(file)
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise InputError(f"{path} is a folder with no file that ends in {', '.join(SUFFIXES)}")
+    return files
+
+
 def inspect_file(
-    path: str | Path, encoding: str = "utf-8", columns: Mapping[str, str] | None = None
+    path: Source,
+    encoding: str = "utf-8",
+    columns: Mapping[str, str] | None = None,
+    *,
+    about: str | None = None,
+    chat: bool | None = None,
 ) -> Reading:
-    """Read all that is sound in a file, and list what is not."""
-    path, columns = Path(path), columns or {}
-    if path.is_dir():
-        corpus = (path / name for name in ("utterances.jsonl", "utterances.json"))
-        if (file := next(filter(Path.is_file, corpus), None)) is None:
-            raise InputError(f"{path} is a folder but no ConvoKit corpus; name a file in it")
-        path = file
-    if (suffix := path.suffix.lower()) in (".xlsx", ".xls", ".ods", ".zip", ".gz", ".zst", ".bz2"):
-        raise InputError(f"{path} is a {suffix} file; unpack it, or save it as UTF-8 CSV")
-    reading = Reading(path)
-    text = read_text(path, encoding)
-    if not text.strip():
-        raise InputError(f"{path} is empty")
-    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
-        _read_json(json_records(text, reading), columns, encoding, reading)
-    elif (header := find_header(text, columns)).recognised < 2 and suffix == ".txt" and not columns:
-        reading.format = "plain text"
-        lines = enumerate(text.split("\n"), 1)
-        reading.sentences = [Sentence(str(number), line) for number, line in lines if line.strip()]
-    else:
-        reading.format = "table"
-        read_table(text, header, columns, reading)
+    """Read all that is sound in an export, and list what is not."""
+    hints = Hints(encoding, columns or {}, chat)
+    with deep_nesting():
+        if hasattr(path, "columns"):
+            reading = Reading(Path("the DataFrame"), "DataFrame")
+            tables = [read_records(frame_records(path), hints, reading)]
+        else:
+            paths = [Path(path)] if isinstance(path, str | PathLike) else list(map(Path, path))
+            if not paths:
+                raise InputError("no file was named")
+            reading = Reading(paths[0])
+            tables = _read_files(paths, hints, reading)
+        assemble(tables, reading)
+    if reading.sentences and (reading.conversations or about):
+        reading.conversations += map(as_conversation, reading.sentences)
+        reading.sentences = []
+    if about and about.strip():
+        reading.conversations = [with_title(item, about) for item in reading.conversations]
 
     names = Counter(conversation.id for conversation in reading.conversations)
     reading.notes += [
         f"{n} conversations have the id {name!r}" for name, n in names.items() if n > 1
     ]
-    posts = (post for item in reading.conversations for post in item.utterances)
-    if quoting := sum(bool(_QUOTATION.search(post.text)) for post in posts):
-        reading.notes.append(
-            f"posts with a quotation, whose opinions count as the quoting speaker's: {quoting}"
-        )
+    reading.notes = list(dict.fromkeys(reading.notes))
     if not (reading.conversations or reading.sentences or reading.faults):
-        raise InputError(f"{path} holds no posts")
+        raise InputError(f"{reading.path} holds no posts")
     return reading
 
 
-def _read_json(
-    records: list[Record], columns: Mapping[str, str], encoding: str, reading: Reading
-) -> None:
-    if not records:
-        return
-    first = records[0][1]
-    if "utterances" in first:
-        reading.format = "native"
-        read_native(records, reading)
-    elif "doc_id" in first and first.keys() & {"sentences", "triplets"}:
-        reading.format = "DiaASQ"
-        read_diaasq(records, reading)
-    elif "sent_id" in first:
-        reading.format = "SemEval"
-        read_semeval(records, reading)
-    elif is_reddit(first) and not columns:
-        reading.format = "Reddit"
-        read_reddit(records, reading)
-    elif is_hacker_news(first) and not columns:
-        reading.format = "Hacker News"
-        read_hacker_news(records, reading)
-    elif is_convokit(first):
-        reading.format = "ConvoKit"
-        read_convokit(records, columns, encoding, reading)
-    else:
-        reading.format = "JSON posts"
-        read_flat_posts(records, columns, reading)
+def _read_files(paths: list[Path], hints: Hints, reading: Reading) -> list[list[Post]]:
+    files = list(dict.fromkeys(file for path in paths for file in files_in(path)))
+    if len(files) == 1:
+        reading.path = files[0]
+        return read_file(hints, reading)
+    tables, formats, refusals = [], [], []
+    stems = Counter(file.stem for file in files)
+    for file in files:
+        # This shares its lists with the export's reading.
+        own = replace(reading, path=file)
+        prefix = f"{file.stem if stems[file.stem] == 1 else file}:"
+        try:
+            tables += read_file(replace(hints, id_prefix=prefix), own)
+            formats.append(own.format)
+        except NoTextColumn as refusal:
+            if file in paths:
+                raise
+            refusals.append(refusal)
+            reading.notes.append(f"{file} has no posts, and was passed over")
+    if not formats:
+        raise refusals[0]
+    check_named(hints.columns, reading)
+    reading.format = ", ".join(dict.fromkeys(formats))
+    return tables
 
 
 def read_documents(
-    path: str | Path,
+    path: Source,
     *,
     encoding: str = "utf-8",
     columns: Mapping[str, str] | None = None,
     skip_faulty: bool = False,
+    about: str | None = None,
+    chat: bool | None = None,
 ) -> list[Conversation] | list[Sentence]:
-    reading = inspect_file(path, encoding, columns)
+    reading = inspect_file(path, encoding, columns, about=about, chat=chat)
     documents = reading.conversations or reading.sentences
     if reading.faults and not (skip_faulty and documents):
         more = len(reading.faults) - 1
@@ -120,25 +140,33 @@ def read_documents(
 
 
 def read_conversations(
-    path: str | Path,
+    path: Source,
     *,
     encoding: str = "utf-8",
     columns: Mapping[str, str] | None = None,
     skip_faulty: bool = False,
+    about: str | None = None,
+    chat: bool | None = None,
 ) -> list[Conversation]:
-    """Read CSV, TSV, JSON Lines, DiaASQ, ConvoKit, Reddit or Hacker News.
+    """Read an export of posts, or labelled conversations. The format is told from the content.
 
     Args:
-        path: A file, or the folder of a ConvoKit corpus.
-        encoding: The file's text encoding.
-        columns: The names of any of the columns ``id``, ``parent``, ``speaker``, ``text`` and
-            ``conversation``, where they are not the usual ones.
+        path: A file or a folder, a list of them that make one export, or a pandas DataFrame.
+        encoding: The files' text encoding.
+        columns: The names of any of the columns ``id``, ``parent``, ``speaker``, ``text``,
+            ``conversation`` and ``title``, where they are not the usual ones. Dots lead into a
+            nested field, as in ``snippet.textOriginal``.
         skip_faulty: Warn of a faulty conversation or row and go on, instead of raising.
+        about: The product under discussion, which becomes each conversation's first post.
+        chat: Whether a post that names no parent answers the one before. By default it does only
+            in a table that is plainly a chat.
 
     Raises:
         InputError: With the file, the place and the remedy.
     """
-    documents = read_documents(path, encoding=encoding, columns=columns, skip_faulty=skip_faulty)
+    documents = read_documents(
+        path, encoding=encoding, columns=columns, skip_faulty=skip_faulty, about=about, chat=chat
+    )
     return [as_conversation(document) for document in documents]
 
 

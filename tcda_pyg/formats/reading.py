@@ -1,12 +1,16 @@
 """What a reader found in a file, and the pieces that all readers share."""
 
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
+
+from xopen import xopen
 
 from tcda_pyg.core.conversation import SENTIMENTS, Conversation, Sentiment
 from tcda_pyg.core.errors import InputError
@@ -15,6 +19,7 @@ from tcda_pyg.core.sentence import Sentence
 MAX_FILE_BYTES = 2**30
 MAX_POST_CHARACTERS = 1_000_000
 MAX_JSON_NESTING = 5_000
+COMPRESSED = (".gz", ".zst", ".bz2", ".xz")
 
 # A JSON object, after its place in the file ("line 3").
 Record = tuple[str, dict[str, Any]]
@@ -29,18 +34,20 @@ class Reading:
     conversations: list[Conversation] = field(default_factory=list)
     sentences: list[Sentence] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
+    # The roles whose column the user named, and some file had.
+    named_found: set[str] = field(default_factory=set)
     repairs: Counter[str] = field(default_factory=Counter)
     # What is odd, but was read all the same.
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     @contextmanager
-    def at(self, place: str) -> Iterator[None]:
+    def at(self, place: str, path: Path | None = None) -> Iterator[None]:
         """Record an ``InputError`` as a fault at this place, and carry on after the block."""
         try:
             yield
         except InputError as error:
-            self.faults.append(f"{self.path}, {place}: {error}")
+            self.faults.append(f"{path or self.path}, {place}: {error}")
 
     def add(self, conversation: Conversation) -> None:
         for utterance in conversation.utterances:
@@ -54,10 +61,9 @@ class Reading:
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     try:
-        if (size := path.stat().st_size) > MAX_FILE_BYTES:
-            raise InputError(
-                f"{path} has {size:,} bytes, over the limit of {MAX_FILE_BYTES:,}; split it"
-            )
+        if path.suffix.lower() in COMPRESSED:
+            return _unpack(path, encoding)
+        check_size(path, path.stat().st_size)
         return path.read_text(encoding=encoding).removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -68,6 +74,41 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
         ) from None
     except LookupError:
         raise InputError(f"--encoding {encoding!r} is not a known encoding") from None
+
+
+def _unpack(path: Path, encoding: str) -> str:
+    with path.open("rb") as packed:
+        try:
+            with xopen(packed, "rb", threads=0) as stream:
+                content = stream.read(MAX_FILE_BYTES + 1)
+        # Each decompressor raises errors of its own.
+        except Exception as error:
+            if isinstance(error, MemoryError):
+                raise
+            raise InputError(f"{path} is damaged or cut short ({error}); fetch it again") from None
+    check_size(path, len(content))
+    return TextIOWrapper(BytesIO(content), encoding).read().removeprefix("\ufeff")
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes; split it")
+
+
+def content_suffix(path: Path) -> str:
+    """Return the suffix that names a file's format: ``.csv`` for ``posts.CSV.gz``."""
+    return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).suffix.lower()
+
+
+@contextmanager
+def deep_nesting() -> Iterator[None]:
+    # A Reddit listing nests five levels a reply, so Python's default would stop at 200 replies.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + MAX_JSON_NESTING)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def get(record: Any, key: str, kind: type | tuple[type, ...], default: Any = ...) -> Any:
@@ -95,7 +136,8 @@ def get_id(record: Any, key: str, default: Any = ...) -> Any:
 
 
 def excerpt(value: Any, length: int = 80) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    with deep_nesting():
+        text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= length else f"{text[: length - 3]}..."
 
 

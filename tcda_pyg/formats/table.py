@@ -2,21 +2,27 @@
 
 import csv
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from tcda_pyg.core.errors import InputError
-from tcda_pyg.formats.columns import choose_columns, match_columns, read_rows
-from tcda_pyg.formats.posts import assemble
-from tcda_pyg.formats.reading import MAX_FILE_BYTES, Reading, Record
+from tcda_pyg.core.words import column_key
+from tcda_pyg.formats.names import match_columns
+from tcda_pyg.formats.nesting import Row
+from tcda_pyg.formats.reading import MAX_FILE_BYTES, Reading
 
 _SEPARATORS = "\t,;|"
 _LINES_ABOVE_HEADER = 30
+# A row's cells, after its place in the file.
+Cells = tuple[str, list[str]]
 
 
 class Header(NamedTuple):
-    line: int
+    """The names of the columns, which stand on the lines ``start:end``."""
+
+    start: int
+    end: int
     separator: str
     names: list[str]
     recognised: int
@@ -28,31 +34,82 @@ def find_header(text: str, named: Mapping[str, str]) -> Header:
     ``csv.Sniffer`` goes by the frequency of characters, and so picks wrong separators on prose.
     """
     csv.field_size_limit(MAX_FILE_BYTES)
+    lines = list(islice(io.StringIO(text), _LINES_ABOVE_HEADER))
     headers = []
-    for number, line in enumerate(islice(io.StringIO(text), _LINES_ABOVE_HEADER)):
+    for start in range(len(lines)):
         for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            names = [cell.strip() for cell in cells]
-            headers.append(Header(number, separator, names, len(match_columns(names, named))))
+            reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+            cells = next(reader, [])
+            headers.append(_header(start, start + reader.line_num, separator, cells, named))
+    return _best(headers)
+
+
+def _header(
+    start: int, end: int, separator: str, cells: list[str], named: Mapping[str, str]
+) -> Header:
+    names = [cell.strip() for cell in cells]
+    return Header(start, end, separator, names, len(match_columns(names, named)))
+
+
+def _best(headers: list[Header]) -> Header:
     best = max(headers, key=lambda header: header.recognised)
     if best.recognised:
         return best
-    return max(headers[: len(_SEPARATORS)], key=lambda header: len(header.names))
+    return max((h for h in headers if h.start == 0), key=lambda header: len(header.names))
 
 
-def read_table(text: str, header: Header, named: Mapping[str, str], reading: Reading) -> None:
-    choose_columns(header.names, named, reading)
+def table_rows(text: str, header: Header, named: Mapping[str, str], reading: Reading) -> list[Row]:
     lines = io.StringIO(text).readlines()
+    cells = None
     try:
         cells = _parse(lines, header, csv.QUOTE_MINIMAL, reading)
     except InputError:
-        # Many programs write TSV with no quoting at all, and then a quote is just a character.
         if header.separator != "\t":
             raise
-        cells = _parse(lines, header, csv.QUOTE_NONE, reading)
+    # Many programs write TSV with no quoting at all, and then a quote is just a character.
+    if header.separator == "\t" and (cells is None or any(_swallowing(cells, header))):
+        bare = _parse(lines, header, csv.QUOTE_NONE, reading)
+        if cells is None or all(len(row) in (0, len(header.names)) for _, row in bare):
+            cells = bare
+    return _rows(cells or [], header, named, reading)
 
+
+def sheet_rows(sheet: list[list[str]], named: Mapping[str, str], reading: Reading) -> list[Row]:
+    above = enumerate(sheet[:_LINES_ABOVE_HEADER])
+    header = _best([_header(start, start + 1, "\t", row, named) for start, row in above])
+    cells = [(f"row {number}", row) for number, row in enumerate(sheet, 1)]
+    return _rows(cells[header.end :], header, named, reading)
+
+
+def _swallowing(cells: Iterable[Cells], header: Header) -> Iterable[str]:
+    """Yield the place of each text whose further lines look like rows of the table."""
+    gaps = len(header.names) - 1
+
+    def is_row(line: str) -> bool:
+        # Prose has commas too, but puts a space after them.
+        return any(line.count(s) - line.count(f"{s} ") * (s != "\t") >= gaps for s in "\t,;")
+
+    for place, row in cells if gaps else ():
+        if any("\n" in cell and all(map(is_row, cell.split("\n")[1:])) for cell in row):
+            yield place
+
+
+def _rows(
+    cells: list[Cells], header: Header, named: Mapping[str, str], reading: Reading
+) -> list[Row]:
+    columns = match_columns(header.names, named)
+    for role, name in columns.items():
+        twins = sum(column_key(other) == column_key(name) for other in header.names)
+        if twins > 1 and role not in (*named, "title", "headline"):
+            raise InputError(f"{reading.path} has two columns named {name!r}; rename one")
+    if len(header.names) > 2 and (place := next(iter(_swallowing(cells, header)), None)):
+        reading.notes.append(
+            f"the text at {place} holds what look like further rows; a stray double quote may "
+            "have joined them"
+        )
     names = _unique_names(header.names)
-    rows: list[Record] = []
+    needed = header.names.index(columns["text"]) + 1 if "text" in columns else 0
+    rows = []
     for place, row in cells:
         with reading.at(place):
             if not any(cell.strip() for cell in row):
@@ -60,16 +117,16 @@ def read_table(text: str, header: Header, named: Mapping[str, str], reading: Rea
             if [cell.strip() for cell in row] == header.names:
                 reading.repairs["repeated header rows dropped"] += 1
                 continue
-            width = max(i + 1 for i, name in enumerate(header.names) if name)
-            if any(row[len(names) :]) or len(row) <= names.index(reading.columns["text"]):
+            if needed and (any(row[len(names) :]) or len(row) < needed):
+                width = max(i + 1 for i, name in enumerate(header.names) if name)
                 raise InputError(
                     f"the row has {len(row)} fields and the header {width}; put a text that holds "
                     f"{header.separator!r} or a line break in double quotes"
                 )
-            # An unnamed first column is pandas' row number, which would make repeats differ.
-            record = dict(list(zip(names, row, strict=False))[not header.names[0] :])
-            rows.append((place, {k: v for k, v in record.items() if v or k in header.names}))
-    assemble(read_rows(rows, reading), reading)
+            # An unnamed first column is pandas' row number.
+            record = dict(list(zip(names, row, strict=False))[header.names[:1] == [""] :])
+            rows.append(Row(place, {k: v for k, v in record.items() if v or k in header.names}))
+    return rows
 
 
 def _unique_names(names: list[str]) -> list[str]:
@@ -79,23 +136,21 @@ def _unique_names(names: list[str]) -> list[str]:
     ]
 
 
-def _parse(
-    lines: list[str], header: Header, quoting: int, reading: Reading
-) -> list[tuple[str, list[str]]]:
-    first = lines[header.line]
+def _parse(lines: list[str], header: Header, quoting: int, reading: Reading) -> list[Cells]:
+    first = lines[header.start]
     padded = 0 < first.count(f"{header.separator} ") == first.count(header.separator)
     reader = csv.reader(
-        lines[header.line + 1 :],
+        lines[header.end :],
         delimiter=header.separator,
         quoting=quoting,  # type: ignore[arg-type]
         skipinitialspace=padded,
         strict=True,
     )
-    rows, start = [], header.line + 2
+    rows, start = [], header.end + 1
     try:
         for row in reader:
             rows.append((f"line {start}", row))
-            start = header.line + 2 + reader.line_num
+            start = header.end + 1 + reader.line_num
     except csv.Error as error:
         raise InputError(
             f"{reading.path}, line {start}: a double quote is not closed where its field ends "

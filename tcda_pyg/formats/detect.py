@@ -1,0 +1,100 @@
+"""Recognises one file's format by its content, and reads it."""
+
+import re
+from dataclasses import replace
+
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.formats.columns import NoTextColumn, check_named
+from tcda_pyg.formats.convokit import is_convokit, read_convokit
+from tcda_pyg.formats.diaasq import read_diaasq
+from tcda_pyg.formats.json_records import json_records
+from tcda_pyg.formats.native import read_native
+from tcda_pyg.formats.nesting import find_rows
+from tcda_pyg.formats.post import Post
+from tcda_pyg.formats.reading import Reading, Record, content_suffix, read_text
+from tcda_pyg.formats.rows import Hints, read_rows
+from tcda_pyg.formats.semeval import read_semeval
+from tcda_pyg.formats.sheets import WORKBOOKS, parquet_records, workbook_sheets
+from tcda_pyg.formats.table import find_header, sheet_rows, table_rows
+from tcda_pyg.formats.whatsapp import is_whatsapp, whatsapp_rows
+
+_JSON = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (*_JSON, *WORKBOOKS, ".csv", ".tsv", ".txt", ".parquet")
+_JSON_START = re.compile(r"\s*(\[\s*[\[{\]]|\{\s*[\"}])")
+
+
+def read_file(hints: Hints, reading: Reading) -> list[list[Post]]:
+    """Return the posts of each table in ``reading.path``, for ``assemble``.
+
+    A format that stores whole documents adds them to ``reading`` instead.
+    """
+    path, suffix = reading.path, content_suffix(reading.path)
+    if suffix in (".zip", ".tar", ".7z", ".rar"):
+        raise InputError(f"{path} is an archive; unpack it, and name the folder")
+    if suffix in WORKBOOKS:
+        reading.format = "workbook"
+        return _read_workbook(hints, reading)
+    if suffix == ".parquet":
+        reading.format = "Parquet"
+        return [read_records(parquet_records(path), hints, reading)]
+    text = read_text(path, hints.encoding)
+    if not text.strip():
+        raise NoTextColumn(f"{path} is empty")
+    if suffix in _JSON or _JSON_START.match(text):
+        reading.format = "JSON posts"
+        return [read_records(json_records(text, reading), hints, reading)]
+    if is_whatsapp(text):
+        reading.format = "WhatsApp"
+        hints = replace(hints, chat=hints.chat is not False)
+        return [read_rows(whatsapp_rows(text, reading), hints, reading)]
+    header = find_header(text, hints.columns)
+    if header.recognised < 2 and suffix == ".txt" and not hints.columns:
+        reading.format = "plain text"
+        lines = enumerate(text.split("\n"), 1)
+        reading.sentences += [
+            Sentence(f"{hints.id_prefix}{number}", line) for number, line in lines if line.strip()
+        ]
+        return []
+    reading.format = "table"
+    return [read_rows(table_rows(text, header, hints.columns, reading), hints, reading)]
+
+
+def read_records(records: list[Record], hints: Hints, reading: Reading) -> list[Post]:
+    first = records[0][1] if records else {}
+    if "utterances" in first:
+        reading.format = "native"
+        read_native(records, reading)
+    elif "doc_id" in first and first.keys() & {"sentences", "triplets"}:
+        reading.format = "DiaASQ"
+        read_diaasq(records, reading)
+    elif "sent_id" in first:
+        reading.format = "SemEval"
+        read_semeval(records, reading)
+    elif is_convokit(first):
+        reading.format = "ConvoKit"
+        return read_convokit(records, hints, reading)
+    else:
+        return read_rows(find_rows(records, hints.columns, reading), hints, reading)
+    return []
+
+
+def _read_workbook(hints: Hints, reading: Reading) -> list[list[Post]]:
+    sheets = {name: cells for name, cells in workbook_sheets(reading.path) if cells}
+    tables, refusals = [], []
+    for name, cells in sheets.items():
+        rows = sheet_rows(cells, hints.columns, reading)
+        own = hints
+        if len(sheets) > 1:
+            rows = [replace(row, place=f"sheet {name!r}, {row.place}") for row in rows]
+            own = replace(hints, id_prefix=f"{hints.id_prefix}{name}:")
+        try:
+            tables.append(read_rows(rows, own, reading))
+        except NoTextColumn as refusal:
+            refusals.append(refusal)
+            reading.notes.append(f"the sheet {name!r} has no posts, and was passed over")
+    if refusals and not tables:
+        raise refusals[0]
+    if not hints.id_prefix:
+        check_named(hints.columns, reading)
+    return tables

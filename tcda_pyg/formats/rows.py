@@ -1,0 +1,266 @@
+"""Makes posts of an export's rows."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.formats.columns import (
+    CHAT_WORDS,
+    LISTING,
+    REDDIT_PREFIX,
+    Table,
+    check_columns,
+    choose_columns,
+    choose_layout,
+    is_chat,
+)
+from tcda_pyg.formats.layouts import REDDIT, USUAL, Fields, Layout
+from tcda_pyg.formats.markup import GONE, decode
+from tcda_pyg.formats.names import PRODUCTS, ROLES, reach
+from tcda_pyg.formats.nesting import Row
+from tcda_pyg.formats.post import NO_PARENT, Post, join_title
+from tcda_pyg.formats.reading import Reading, excerpt
+
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+_WHOLE_FLOAT = re.compile(r"-?\d+[.,]0+")
+_NAME_KEYS = ("username", "login", "screen_name", "name", "nickname", "display_name", "id")
+_LINKS = ("id", "parent", "speaker", "conversation")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user said about an export, and the start of the ids of rows that have none."""
+
+    encoding: str = "utf-8"
+    columns: Mapping[str, str] = field(default_factory=dict)
+    chat: bool | None = None
+    id_prefix: str = ""
+
+    def __post_init__(self) -> None:
+        if unknown := self.columns.keys() - set(ROLES):
+            raise InputError(f"{unknown.pop()!r} is not one of the columns {', '.join(ROLES)}")
+
+
+def read_rows(rows: Sequence[Row], hints: Hints, reading: Reading) -> list[Post]:
+    layout = choose_layout([row.fields for row in rows])
+    reading.format = layout.name or reading.format
+    kinds: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if layout.is_notice(row.fields):
+            reading.repairs["notices and deleted items with no text passed over"] += 1
+        else:
+            kinds[row.under].append(row)
+    if not kinds:
+        return []
+    tables = [choose_columns([r.fields for r in k], layout, hints.columns) for k in kinds.values()]
+    check_columns(tables, hints.columns, bool(hints.id_prefix), reading)
+    for table in tables:
+        reading.columns |= {role: ", ".join(at) for role, at in table.columns.items() if at}
+
+    cells: dict[Row, tuple[Table, dict[str, str | None]]] = {}
+    for table, kind in zip(tables, kinds.values(), strict=True):
+        columns = [_labels(_values(table, layout, role)) for role in _LINKS]
+        for row, *links in zip(kind, *columns, strict=True):
+            cells[row] = table, dict(zip(_LINKS, links, strict=True))
+    has_ids = any(links["id"] for _, links in cells.values())
+    prefix = hints.id_prefix or ("row " if has_ids else "")
+    posts: dict[Row, Post] = {}
+    for number, row in enumerate(filter(cells.__contains__, rows), 1):
+        table, links = cells[row]
+        with reading.at(row.place):
+            post = _post(row, table, layout, links, f"{prefix}{number}", reading)
+            posts[row] = _nested_in(posts[row.holder], post) if row.holder in posts else post
+
+    found = list(posts.values())
+    if layout.parent_names:
+        found = _by_position(found, layout.parent_names)
+    if layout is REDDIT:
+        found = _without_prefixes(found)
+    linked = "parent" in layout.derived or any("parent" in table.columns for table in tables)
+    linked |= any(row.holder for row in rows)
+    if not has_ids and any(links["parent"] for _, links in cells.values()):
+        raise InputError(
+            f"{reading.path} has no id column among {excerpt(tables[0].header, LISTING)}; "
+            "name it with --id_column"
+        )
+    chat = layout.chat if hints.chat is None else hints.chat
+    if chat is None and not linked and len(found) > 1:
+        chat = _guess_chat(tables[0], found, reading)
+    return _chained(found) if chat else found
+
+
+def _values(table: Table, layout: Layout, role: str) -> list[Any]:
+    values = table.values(role)
+    if derive := layout.derived.get(role):
+        return list(map(derive, table.rows, values))
+    return values
+
+
+def _post(
+    row: Row,
+    table: Table,
+    layout: Layout,
+    links: Mapping[str, str | None],
+    number: str,
+    reading: Reading,
+) -> Post:
+    name, parent, speaker, conversation = (links[role] for role in _LINKS)
+    if name is None and "id" in table.columns:
+        raise InputError(f"the post has no id in {table.columns['id'][0]!r}; give it one")
+    for value in filter(None, (name, parent, conversation)):
+        if _ROUNDED_NUMBER.fullmatch(value):
+            raise InputError(
+                f"the id {value} was saved as a rounded number, and has lost digits; "
+                "export the file again with the id columns as text (dtype=str in pandas)"
+            )
+    text, headline, title = (
+        _text(row.fields, table, layout, role) for role in ("text", "headline", "title")
+    )
+    is_product = table.key("title") in PRODUCTS.split() or table.holds_reviews
+    conversation = conversation or (None if table.holds_reviews else row.conversation)
+    is_reply = row.holder is not None or (parent or "-").lower() not in NO_PARENT
+    used = {
+        table.source(row.fields, "text"),
+        *(at for r in _LINKS for at in table.columns.get(r, ())),
+    }
+    if headline and is_reply and text and "headline" not in layout.columns:
+        # On a reply it repeats the thread's.
+        title, headline = title or headline, ""
+    else:
+        used |= {*table.columns.get("headline", ()), *table.columns.get("text", ())[:1]}
+    opens = bool(headline) or (layout is not USUAL and name is not None and name == conversation)
+    return Post(
+        reading.path,
+        row.place,
+        name or number,
+        parent,
+        None if speaker in GONE else speaker,
+        join_title(headline, text),
+        conversation or (None if is_product else title or None),
+        _meta(row.fields, used, layout),
+        title=title or row.title,
+        opens=opens and not table.holds_reviews,
+        numbered=name is None,
+        scope=row.chat,
+    )
+
+
+def _text(fields: Fields, table: Table, layout: Layout, role: str) -> str:
+    text = table.value(fields, role)
+    if derive := layout.derived.get(role):
+        text = derive(fields, text)
+    source = table.source(fields, role)
+    if isinstance(text, dict | list):
+        if role != "text":
+            return ""
+        raise InputError(
+            f"{source!r} must be text, not {excerpt(text)}; name a field inside it, as in "
+            f"--text_column {source}.text"
+        )
+    return "" if _is_empty(text) else decode(str(text), is_html=source in layout.html.split())
+
+
+def _meta(fields: Fields, used: Iterable[str | None], layout: Layout) -> Fields:
+    left_out = {*used, *layout.unused.split(), *layout.hoisted.split()}
+    for path in layout.hoisted.split():
+        fields = fields | inner if isinstance(inner := reach(fields, path), dict) else fields
+    return {
+        key: value
+        for key, value in fields.items()
+        if key not in left_out and (value is not None or layout is USUAL)
+    }
+
+
+def _nested_in(holder: Post, post: Post) -> Post:
+    stated = post.parent and post.parent.lower() not in NO_PARENT and not holder.numbered
+    conversation = holder.conversation or post.conversation
+    return replace(post, parent=post.parent if stated else holder.id, conversation=conversation)
+
+
+def _is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _labels(values: Iterable[Any]) -> list[str | None]:
+    """Return a column of ids or names as strings, with ``None`` where it is empty."""
+    labels = []
+    for value in values:
+        if isinstance(value, dict):
+            value = next((value[key] for key in _NAME_KEYS if key in value), value)
+        labels.append(None if _is_empty(value) else str(value).strip() or None)
+    # pandas writes 1.0 for 1 in a column with gaps. Where there is also a 1.1, they are real ids.
+    if all(
+        _WHOLE_FLOAT.fullmatch(label) for label in labels if label and re.search(r"\d[.,]", label)
+    ):
+        return [re.sub(r"[.,]0+$", "", x) if x and _WHOLE_FLOAT.fullmatch(x) else x for x in labels]
+    return labels
+
+
+def _by_position(posts: list[Post], key: str) -> list[Post]:
+    """Link posts that name their parent by its number in the topic. The first bears the title."""
+    ids = {(post.conversation, str(post.meta.get(key))): post.id for post in posts}
+    linked = []
+    for post in posts:
+        parent = ids.get((post.conversation, str(post.parent)), f"post {post.parent}")
+        if parent == post.id:
+            post = replace(post, text=join_title(post.title or "", post.text), opens=True)
+        linked.append(replace(post, parent=parent))
+    return linked
+
+
+def _without_prefixes(posts: list[Post]) -> list[Post]:
+    """Drop Reddit's t1_ and t3_, but from a comment that happens to have its submission's id."""
+
+    def bare(name: str | None) -> Any:
+        return name and REDDIT_PREFIX.sub("", name)
+
+    def clashes(post: Post) -> bool:
+        return bool(post.parent) and bare(post.id) == bare(post.conversation)
+
+    kept = {f"t1_{bare(post.id)}" for post in posts if clashes(post)}
+    return [
+        replace(
+            post,
+            id=f"t1_{bare(post.id)}" if clashes(post) else bare(post.id),
+            parent=post.parent if post.parent in kept else bare(post.parent),
+            conversation=bare(post.conversation),
+        )
+        for post in posts
+    ]
+
+
+def _guess_chat(table: Table, posts: list[Post], reading: Reading) -> bool:
+    if all(post.opens for post in posts):
+        return False
+    chat = is_chat(table)
+    used = {name for names in table.columns.values() for name in names}
+    unused = [] if table.holds_reviews else [name for name in table.header if name not in used]
+    note = "there is no parent column, so " + (
+        "each post is taken to answer the one before (--separate_posts reads each alone)"
+        if chat
+        else "no post is taken to answer another, much as with --separate_posts (--chat reads "
+        "them as the turns of a chat)"
+    )
+    if unused:
+        note += f"; if it is among {excerpt(unused, LISTING)}, name it with --parent_column"
+        note += " and the id with --id_column" * ("id" not in table.columns)
+    if unused or not (chat and table.has(CHAT_WORDS)):
+        reading.notes.append(note)
+    return chat
+
+
+def _chained(posts: list[Post]) -> list[Post]:
+    """Let each post that names no parent answer the one before it."""
+    latest: dict[object, str] = {}
+    answered: dict[object, str | None] = {}
+    chained = []
+    for post in posts:
+        chat = post.scope, post.conversation
+        if (chat, post.id) not in answered:
+            answered[chat, post.id], latest[chat] = latest.get(chat), post.id
+        chained.append(replace(post, parent=post.parent or answered[chat, post.id]))
+    return chained

@@ -1,0 +1,35 @@
+"""WhatsApp's exported chats, as Android and iOS write them."""
+
+import re
+from itertools import islice
+
+from tcda_pyg.formats.nesting import Row
+from tcda_pyg.formats.reading import Reading
+
+_WHEN = r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\.?,? [^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. ]{2,5}?)?"
+_START = re.compile(rf"^\u200e?(?:\[({_WHEN})\] |({_WHEN}) [-–] )", re.MULTILINE)
+# iOS starts what it wrote itself, such as "image omitted", with an invisible mark.
+_NO_TEXT = re.compile(r"\u200e.*|<[^<>\n]+>|(?:This message was|You) deleted(?: this message)?\.?")
+
+
+def is_whatsapp(text: str) -> bool:
+    lines = islice(filter(str.strip, text[:10_000].split("\n")), 2)
+    return any(map(_START.match, lines))
+
+
+def whatsapp_rows(text: str, reading: Reading) -> list[Row]:
+    starts = list(_START.finditer(text))
+    if text[: starts[0].start()].strip():
+        reading.notes.append("the text before the first message was passed over")
+    rows, line, counted = [], 1, 0
+    for start, end in zip(starts, [*(s.start() for s in starts[1:]), len(text)], strict=True):
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
+        speaker, colon, message = text[start.end() : end].partition(": ")
+        if not colon or "\n" in speaker:
+            reading.repairs["notices and deleted items with no text passed over"] += 1
+            continue
+        message = message.strip("\n")
+        fields = {"date": start[1] or start[2], "speaker": speaker.strip("\u200e\u202a\u202c")}
+        fields["message"] = "" if _NO_TEXT.fullmatch(message) else message
+        rows.append(Row(f"line {line}", fields))
+    return rows
