@@ -1,11 +1,16 @@
 import json
+from collections import Counter
 from typing import Any
 
 from jsonargparse import Namespace
 
-from tcda_pyg.cli.options import Parser, add_file, named_columns
-from tcda_pyg.core.documents import language_of
+from tcda_pyg.cli.options import Parser
+from tcda_pyg.cli.reading import add_inputs, reading_options
+from tcda_pyg.core.dates import post_dates
+from tcda_pyg.core.documents import language_of, separate_posts
 from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.languages import languages_of, other_languages
+from tcda_pyg.core.quotations import quoted_ranges
 from tcda_pyg.core.trees import depths
 from tcda_pyg.formats.read import inspect_file
 from tcda_pyg.formats.reading import Reading
@@ -13,12 +18,14 @@ from tcda_pyg.viz.terminal import plain
 
 
 def add_arguments(parser: Parser) -> None:
-    add_file(parser, columns=True)
+    add_inputs(parser)
     parser.add_switch("--json", "Print the summary as JSON.")
 
 
 def run(options: Namespace) -> None:
-    reading = inspect_file(options.file, options.encoding, named_columns(options))
+    reading = inspect_file(options.files, **reading_options(options))
+    if options.separate_posts:
+        reading.conversations = [c for item in reading.conversations for c in separate_posts(item)]
     summary = _summary(reading)
     if options.json:
         print(json.dumps(summary, indent=1))
@@ -31,7 +38,8 @@ def run(options: Namespace) -> None:
                     print(f"{key:<15}{plain(line)}")
         if reading.faults:
             print(f"{'faults':<15}{len(reading.faults)}; what is faulty is not counted above")
-    if len(faults := reading.faults) == 1:
+    faults = [] if options.skip_faulty else reading.faults
+    if len(faults) == 1:
         raise InputError(faults[0])
     if faults:
         raise InputError("\n".join([f"{len(faults)} faults:", *faults]))
@@ -41,9 +49,11 @@ def _summary(reading: Reading) -> dict[str, Any]:
     conversations, sentences = reading.conversations, reading.sentences
     posts = [u for item in conversations for u in item.utterances if not u.placeholder]
     tuples = [quadruple for item in conversations for quadruple in item.quadruples]
+    languages = languages_of([*conversations, *sentences])
     summary: dict[str, Any] = {
         "format": reading.format,
         "language": language_of([*conversations, *sentences]),
+        "languages": dict(Counter(languages).most_common()),
         "conversations": len(conversations),
         "utterances": len(posts),
     }
@@ -55,6 +65,8 @@ def _summary(reading: Reading) -> dict[str, Any]:
     else:
         summary |= {
             "empty_posts": sum(not post.text.strip() for post in posts),
+            "dated_posts": sum(map(bool, post_dates(post.meta for post in posts))),
+            "quoting_posts": sum(bool(quoted_ranges(post.text)) for post in posts),
             "depth": max((max(depths(item.parents)) for item in conversations), default=0),
             "quadruples": sum(item.complete for item in tuples),
             "partial_tuples": sum(not item.complete for item in tuples),
@@ -62,6 +74,6 @@ def _summary(reading: Reading) -> dict[str, Any]:
         }
     return summary | {
         "repairs": dict(+reading.repairs),
-        "notes": reading.notes,
+        "notes": [*reading.notes, *filter(None, [other_languages(languages)])],
         "faults": reading.faults,
     }

@@ -3,18 +3,18 @@ from typing import Any
 
 from jsonargparse import Namespace
 
-from tcda_pyg.cli.options import Parser, add_conversion, add_file, named_columns
+from tcda_pyg.cli.options import Parser, add_conversion
+from tcda_pyg.cli.reading import add_inputs, name_inputs, read_inputs
 from tcda_pyg.core.console import console
 from tcda_pyg.core.conversation import Conversation
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.core.sentence import Sentence
-from tcda_pyg.formats.read import read_documents
 
 _SUFFIXES = (".svg", ".png", ".pdf", ".graphml")
 
 
 def add_arguments(parser: Parser) -> None:
-    add_file(parser, columns=True)
+    add_inputs(parser)
     parser.add_argument("--output", required=True, help=f"A file ending in {', '.join(_SUFFIXES)}.")
     parser.add_argument("--id", help="The conversation or sentence; by default the first.")
     parser.add_argument(
@@ -77,9 +77,7 @@ def run(options: Namespace) -> None:
 
 
 def _choose(options: Namespace) -> Any:
-    documents = read_documents(
-        options.file, encoding=options.encoding, columns=named_columns(options)
-    )
+    documents = read_inputs(options)
     if options.id is None:
         if len(documents) > 1:
             console.print(
@@ -91,7 +89,7 @@ def _choose(options: Namespace) -> Any:
             return document
     examples = ", ".join(document.id for document in documents[:5])
     raise InputError(
-        f"{options.file} has nothing with the id {options.id!r}; its first are {examples}"
+        f"{name_inputs(options)} has nothing with the id {options.id!r}; its first are {examples}"
     )
 
 

@@ -1,6 +1,7 @@
 """Runs the right model on each document, with progress and an orderly end at Ctrl-C."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from accelerate import PartialState
@@ -10,6 +11,7 @@ from tcda_pyg.cli.loading import load_extractors
 from tcda_pyg.cli.processes import across_processes
 from tcda_pyg.core.console import progress_bar
 from tcda_pyg.core.documents import as_sentences, count_findings
+from tcda_pyg.formats.journal import Journal
 from tcda_pyg.models.base import BATCH_TOKENS
 
 
@@ -18,7 +20,8 @@ class Extraction:
 
     ``options`` has the flags of ``add_model``. Without ``--model``, each conversation goes to the
     shipped model for its language. At Ctrl-C the iteration ends early and ``interrupted`` is true,
-    so that the caller can write what was found and then raise ``KeyboardInterrupt``.
+    so that the caller can write what was found and then raise ``KeyboardInterrupt``. A ``journal``
+    keeps each result as it comes, and with ``--resume`` gives those of the run before.
     """
 
     def __init__(
@@ -28,7 +31,11 @@ class Extraction:
         *,
         partial: bool = False,
         everything: bool = False,
+        journal: Journal | None = None,
     ) -> None:
+        self._journal = journal
+        resumes = journal and options.get("resume") and journal.exists()
+        self._earlier, self._parts = journal.resume() if journal and resumes else ([], [])
         extractors = load_extractors(options, documents)
         self.extractors = list(dict.fromkeys(extractors))
         self._jobs = [
@@ -55,15 +62,19 @@ class Extraction:
         return bool(PartialState().is_main_process)
 
     def __iter__(self) -> Iterator[Any]:
-        results = across_processes(self._jobs, self._annotate)
-        with progress_bar(show=self.is_main_process) as bar:
-            try:
-                for item in bar.track(results, self.total, description="Reading"):
-                    self.done += 1
-                    self.findings += count_findings(item)
-                    yield item
-            except KeyboardInterrupt:
-                return
+        yield from map(self._counted, self._earlier)
+        jobs = self._jobs[self.done :]
+        results = across_processes(jobs, self._annotate)
+        with progress_bar(show=self.is_main_process) as bar, suppress(KeyboardInterrupt):
+            for item in bar.track(results, len(jobs), description="Reading"):
+                if self._journal and self.is_main_process:
+                    self._journal.add(item)
+                yield self._counted(item)
+
+    def _counted(self, result: Any) -> Any:
+        self.done += 1
+        self.findings += count_findings(result)
+        return result
 
     def _annotate(self, jobs: Sequence[Any]) -> Iterator[Any]:
         # Each model fills its batches from its own documents, however the languages alternate.

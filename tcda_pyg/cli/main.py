@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from io import TextIOWrapper
 from typing import Any
 
 from tcda_pyg.core.errors import InputError, InputWarning, TrainingError, is_out_of_memory
@@ -23,7 +24,8 @@ COMMANDS = {
     "draw": "Draw a conversation's DAG, or a sentence's arcs.",
     "export": "Copy a run's model into a folder of its own, to share.",
 }
-_OUT_OF_MEMORY = "out of memory. Lower --max_candidates, or --batch_tokens in predict"
+_MODEL_REMEDY = "Lower --max_candidates, or --batch_tokens in predict"
+_FILE_REMEDY = "Split the file into smaller ones"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,6 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"tcda-pyg {version('tcda-pyg')}")
         return 0
     set_default_environment()
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A console's code page may lack the posts' characters, as cp1252 lacks Chinese.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if name not in COMMANDS:
             raise InputError(f"{name!r} is not one of the commands {', '.join(COMMANDS)}")
@@ -59,7 +64,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise
-        print(f"error: {_OUT_OF_MEMORY}", file=sys.stderr)
+        remedy = _FILE_REMEDY if name in ("check", "score", "coverage", "draw") else _MODEL_REMEDY
+        print(f"error: out of memory. {remedy}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

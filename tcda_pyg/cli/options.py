@@ -11,8 +11,6 @@ from tcda_pyg.core.errors import InputError
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.training.config import CHOICE_SETTINGS, TrainConfig
 
-_COLUMNS = ("id", "parent", "speaker", "text", "conversation")
-
 
 class Parser(ArgumentParser):
     def error(self, message: str, ex: Exception | None = None) -> NoReturn:
@@ -22,15 +20,9 @@ class Parser(ArgumentParser):
         self.add_argument(name, action="store_true", help=help)
 
 
-def add_file(parser: Parser, name: str = "file", columns: bool = False) -> None:
+def add_file(parser: Parser, name: str = "file") -> None:
     parser.add_argument(name, type=str, help="The file to read.")
     parser.add_argument("--encoding", type=str, default="utf-8", help="The file's text encoding.")
-    for role in _COLUMNS if columns else ():
-        parser.add_argument(f"--{role}_column", help=f"The name of the {role} column.")
-
-
-def named_columns(options: Namespace) -> dict[str, str]:
-    return {role: name for role in _COLUMNS if (name := options.get(f"{role}_column"))}
 
 
 def add_conversion(parser: Parser) -> None:

@@ -1,6 +1,7 @@
 """The flags with which a command reads exports."""
 
 from pathlib import Path
+from typing import Any
 
 from jsonargparse import Namespace
 
@@ -9,29 +10,38 @@ from tcda_pyg.core.conversation import Conversation
 from tcda_pyg.core.documents import separate_posts
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.core.sentence import Sentence
-from tcda_pyg.formats.read import read_documents
-
-_COLUMNS = ("id", "parent", "speaker", "text", "conversation")
+from tcda_pyg.formats.convokit import TITLES, corpus_file
+from tcda_pyg.formats.names import ROLES
+from tcda_pyg.formats.read import files_in, is_export_file, read_documents
 
 
 def add_inputs(parser: Parser) -> None:
     """Add ``FILE...``, as ``options.files``, and every flag that says how to read them."""
     parser.add_argument("files", nargs="+", type=str, help="Files or folders, read as one export.")
     parser.add_argument("--encoding", type=str, default="utf-8", help="The files' text encoding.")
-    for role in _COLUMNS:
+    for role in ROLES:
         parser.add_argument(f"--{role}_column", help=f"The name of the {role} column.")
     parser.add_argument("--about", help="The product under discussion, where posts may not say.")
+    parser.add_switch("--chat", "Let each post that names no parent answer the one before.")
     parser.add_switch("--separate_posts", "Read each post alone, as for unrelated reviews.")
     parser.add_switch("--skip_faulty", "Warn of a faulty conversation or row, and go on.")
 
 
+def reading_options(options: Namespace) -> dict[str, Any]:
+    if options.chat and options.separate_posts:
+        raise InputError("--chat and --separate_posts contradict each other; give one")
+    return {
+        "encoding": options.encoding,
+        "columns": {role: name for role in ROLES if (name := options[f"{role}_column"])},
+        "about": options.about,
+        "chat": options.chat if options.chat or options.separate_posts else None,
+    }
+
+
 def read_inputs(options: Namespace) -> list[Conversation] | list[Sentence]:
-    columns = {role: name for role in _COLUMNS if (name := options.get(f"{role}_column"))}
-    documents: list = []
-    for file in options.files:
-        documents += read_documents(
-            file, encoding=options.encoding, columns=columns, skip_faulty=options.skip_faulty
-        )
+    documents = read_documents(
+        options.files, skip_faulty=options.skip_faulty, **reading_options(options)
+    )
     if options.separate_posts:
         return [post for document in documents for post in separate_posts(document)]
     return documents
@@ -44,5 +54,16 @@ def name_inputs(options: Namespace) -> str:
 
 
 def refuse_overwriting(options: Namespace, output: Path) -> None:
-    if any(output.resolve() == Path(file).resolve() for file in options.files):
-        raise InputError(f"--output {output} would replace the input; name another file")
+    """Refuse an output that is one of the inputs, or would be read as one the next time."""
+    for source in map(Path, options.files):
+        files = files_in(source)
+        if corpus := corpus_file(source):
+            files.append(corpus.with_name(TITLES))
+        if output.exists() and any(file.exists() and output.samefile(file) for file in files):
+            raise InputError(f"--output {output} would replace the input; name another file")
+        inside = source.is_dir() and source.resolve() in output.resolve().parents
+        if inside and not corpus and is_export_file(output):
+            raise InputError(
+                f"--output {output} would be read as part of {source} the next time; name a file "
+                "outside that folder"
+            )

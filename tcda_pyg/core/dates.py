@@ -20,8 +20,8 @@ _NAMES = (
     "createdutc createdat created createtime createdtime createddate creationdate datecreated "
     "createdatetime publishedat published publishtime publishedtime publishdate publisheddate "
     "datepublished postedat posted postdate dateposted sentat timeparsed timestamp "
-    "timestampcreated datetime date ctime ts at time unixreviewtime reviewtime updated "
-    "评论时间 发布时间 发表时间 创建时间 评论日期 发布日期 回复时间 时间 日期"
+    "timestampcreated dateunixtime datetime date ctime ts at time unixreviewtime reviewtime "
+    "updated 评论时间 发布时间 发送时间 发表时间 创建时间 评论日期 发布日期 回复时间 时间 日期"
 )
 _RANKS = {name: rank for rank, name in enumerate(_NAMES.split())}
 _NUMERIC = re.compile(r"(\d\d?)([-./])\s?(\d\d?)\2\s?(\d{4}|\d\d)(?!\d)\.?(.*)", re.DOTALL)
@@ -107,7 +107,7 @@ def _parse(value: Any, order: str) -> datetime | None:
             found = _from_number(float(text.replace(",", ".")))
         elif match := _NUMERIC.match(text):
             day = _day(match, order)
-            found = day and (_from_words(f"{day} {match[5]}") or _from_words(str(day)))
+            found = (_from_words(f"{day} {match[5]}") or _from_words(str(day))) if day else None
         else:
             found = _from_words(re.sub(r"(\d{4})年(\d+)月(\d+)日", r"\1-\2-\3 ", text))
         return found.astimezone(UTC).replace(tzinfo=None) if found and found.tzinfo else found

@@ -8,13 +8,14 @@ from typing import Any
 
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.core.words import column_key
-from tcda_pyg.formats.layouts import LAYOUTS, REDDIT, USUAL, Fields, Layout
+from tcda_pyg.formats.layouts import LAYOUTS, REDDIT, USUAL, YOUTUBE, Fields, Layout
 from tcda_pyg.formats.names import ABSENT, NAMES, match_columns, reach
 from tcda_pyg.formats.reading import Reading, excerpt
 
 # Characters enough to show a wide export's whole header.
 LISTING = 1_000
 REDDIT_PREFIX = re.compile(r"^t[13]_")
+_YOUTUBE_REPLY = re.compile(r"Ug[\w-]{18,}\.[\w-]+")
 _REVIEWS = re.compile(r"review|rating|^stars?$|^overall$|评分|星级|评价")
 _COMMENTS = re.compile(
     r"comment|tweet|like|vote|^score$|subreddit|^(video|post|note|link|submission)id$|评论|点赞"
@@ -84,7 +85,8 @@ def choose_layout(rows: Sequence[Fields]) -> Layout:
     for layout in LAYOUTS:
         if any(all(map(table.find, mark.split())) for mark in layout.marks):
             return layout
-    return USUAL
+    ids = (row.get(usual.get("id", "")) for row in rows)
+    return YOUTUBE if any(_YOUTUBE_REPLY.fullmatch(str(name)) for name in ids) else USUAL
 
 
 def choose_columns(rows: Sequence[Fields], layout: Layout, named: Mapping[str, str]) -> Table:

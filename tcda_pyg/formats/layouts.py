@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tcda_pyg.formats.names import reach
+from tcda_pyg.formats.names import reach, usual_columns
 
 Fields = dict[str, Any]
 
@@ -78,6 +78,11 @@ def _slack_text(post: Fields, text: Any) -> Any:
     )
 
 
+def _before_the_dot(post: Fields, parent: Any) -> Any:
+    # The id of a YouTube reply is its parent's, a dot, and its own.
+    return parent or str(post.get(usual_columns(tuple(post)).get("id", ""))).rpartition(".")[0]
+
+
 def _youtube(*names: str) -> str:
     return " ".join(f"snippet.{at}{n}" for n in names for at in ("", "topLevelComment.snippet."))
 
@@ -93,6 +98,9 @@ REDDIT = Layout(
         "speaker": lambda post, name: None if name in ("DELETED", "None") else name,
     },
     unused="name replies body_html selftext_html",
+)
+YOUTUBE = Layout(
+    "YouTube comments", ("cid text votes", "cid text reply"), derived={"parent": _before_the_dot}
 )
 _HACKER_NEWS = Layout(
     "Hacker News",
@@ -117,11 +125,7 @@ LAYOUTS = (
         hoisted="snippet snippet.topLevelComment.snippet",
         unused="kind etag topLevelComment textOriginal textDisplay authorDisplayName parentId",
     ),
-    Layout(
-        "youtube-comment-downloader",
-        ("cid text votes", "cid text reply"),
-        derived={"parent": lambda post, parent: parent or str(post.get("cid")).partition(".")[0]},
-    ),
+    YOUTUBE,
     Layout(
         "Discourse",
         ("post_number cooked", "post_number raw"),
@@ -150,7 +154,7 @@ LAYOUTS = (
     Layout("Discord", ("AuthorID Author Date Content Attachments",), chat=True),
     Layout(
         "Telegram",
-        ("from_id text date", "actor action text"),
+        ("from_id text date", "actor action text", "type from text date_unixtime"),
         {"parent": "reply_to_message_id *", "speaker": "from from_id"},
         {"text": _telegram_text},
         unused="text_entities",

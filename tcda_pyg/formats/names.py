@@ -14,7 +14,8 @@ _NAMES = {
     "posttext postcontent postbody commentcontent messagecontent messagebody textoriginal "
     "textdisplay utterance tweet review reviewtext sentence post msg "
     "内容 评论内容 评论 正文 文本 reviewbody reviewcontent tweettext rawcontent textcontent "
-    "contenttext commenttextdisplay postcomments 微博正文 微博内容 评论文本 回复内容 评价内容 弹幕内容",
+    "contenttext commenttextdisplay postcomments "
+    "微博正文 微博内容 评论文本 回复内容 评价内容 弹幕内容",
     "id": "id idstr commentid tweetid messageid utteranceid replyid statusid reviewid cid "
     "rpid 评论标识号 msgid postid 评论id 编号",
     "parent": "parent parentid replyto replytoid inreplyto inreplytoid parentcommentid "
@@ -24,8 +25,8 @@ _NAMES = {
     "上级评论id 上级评论 父级评论id",
     "speaker": "speaker author user username authorname screenname sender from by name nickname "
     "authordisplayname authorusername usernickname userscreenname commentauthor postauthor "
-    "uname reviewer reviewername commenter account 用户名 用户昵称 昵称 用户 作者 评论者 "
-    "speakerid authorid userid role",
+    "uname reviewer reviewername commenter account 用户名 用户昵称 发送者昵称 昵称 用户 "
+    "作者 评论者 speakerid authorid userid role",
     "conversation": "conversationid conversation threadid thread linkid dialogueid dialogid "
     "discussionid topicid submissionid storyid videoid chatid root postid "
     "noteid awemeid contentid bvid weiboid submissionname 微博id 视频id",

@@ -1,7 +1,7 @@
 """Finds the posts in a JSON document, however they are wrapped and nested."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from tcda_pyg.core.words import column_key
 from tcda_pyg.formats.layouts import LAYOUTS, Fields
 from tcda_pyg.formats.names import ABSENT, reach, usual_columns
+from tcda_pyg.formats.post import Post
 from tcda_pyg.formats.reading import Reading, Record
 
 
@@ -79,6 +80,17 @@ def find_rows(records: Sequence[Record], named: Mapping[str, str], reading: Read
     return rows
 
 
+def note_unread_replies(posts: Iterable[Post], reading: Reading) -> None:
+    """Say so where replies were squeezed into one cell as text, and cannot be told apart."""
+    cells = (item for post in posts for item in post.meta.items() if isinstance(item[1], str))
+    for name in {
+        name for name, cell in cells if column_key(name) in _REPLIES and cell.count(" ") > 3
+    }:
+        reading.notes.append(
+            f"the column {name!r} holds text that was not read; give each reply a row of its own"
+        )
+
+
 def _count_stub(stub: Fields, reading: Reading) -> None:
     if isinstance(count := reach(stub, "data.count"), int) and count > 0:
         reading.repairs["comments behind 'more' links, which the file lacks"] += count
@@ -139,7 +151,7 @@ class _Finder:
         paths = [self.text_column, usual_columns(tuple(node)).get("text"), *_TEXT_PATHS]
         values = (reach(node, path, ABSENT) for path in paths if path)
         # Telegram gives a text with formatting as a list of its parts.
-        formatted = isinstance(node.get("text"), list) and "id" in node
+        formatted = isinstance(node.get("text"), list) and bool(node.keys() & {"id", "from"})
         return formatted or any(not (v is ABSENT or isinstance(v, dict | list)) for v in values)
 
     def _is_envelope(self, node: Fields) -> bool:

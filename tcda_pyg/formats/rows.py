@@ -9,19 +9,17 @@ from typing import Any
 
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.columns import (
-    CHAT_WORDS,
     LISTING,
-    REDDIT_PREFIX,
     Table,
     check_columns,
     choose_columns,
     choose_layout,
-    is_chat,
 )
-from tcda_pyg.formats.layouts import REDDIT, USUAL, Fields, Layout
+from tcda_pyg.formats.layouts import USUAL, Fields, Layout
+from tcda_pyg.formats.links import link
 from tcda_pyg.formats.markup import GONE, decode
 from tcda_pyg.formats.names import PRODUCTS, ROLES, reach
-from tcda_pyg.formats.nesting import Row
+from tcda_pyg.formats.nesting import Row, note_unread_replies
 from tcda_pyg.formats.post import NO_PARENT, Post, join_title
 from tcda_pyg.formats.reading import Reading, excerpt
 
@@ -64,8 +62,8 @@ def read_rows(rows: Sequence[Row], hints: Hints, reading: Reading) -> list[Post]
     cells: dict[Row, tuple[Table, dict[str, str | None]]] = {}
     for table, kind in zip(tables, kinds.values(), strict=True):
         columns = [_labels(_values(table, layout, role)) for role in _LINKS]
-        for row, *links in zip(kind, *columns, strict=True):
-            cells[row] = table, dict(zip(_LINKS, links, strict=True))
+        for row, *labels in zip(kind, *columns, strict=True):
+            cells[row] = table, dict(zip(_LINKS, labels, strict=True))
     has_ids = any(links["id"] for _, links in cells.values())
     prefix = hints.id_prefix or ("row " if has_ids else "")
     posts: dict[Row, Post] = {}
@@ -75,22 +73,15 @@ def read_rows(rows: Sequence[Row], hints: Hints, reading: Reading) -> list[Post]
             post = _post(row, table, layout, links, f"{prefix}{number}", reading)
             posts[row] = _nested_in(posts[row.holder], post) if row.holder in posts else post
 
-    found = list(posts.values())
-    if layout.parent_names:
-        found = _by_position(found, layout.parent_names)
-    if layout is REDDIT:
-        found = _without_prefixes(found)
-    linked = "parent" in layout.derived or any("parent" in table.columns for table in tables)
-    linked |= any(row.holder for row in rows)
     if not has_ids and any(links["parent"] for _, links in cells.values()):
         raise InputError(
             f"{reading.path} has no id column among {excerpt(tables[0].header, LISTING)}; "
             "name it with --id_column"
         )
-    chat = layout.chat if hints.chat is None else hints.chat
-    if chat is None and not linked and len(found) > 1:
-        chat = _guess_chat(tables[0], found, reading)
-    return _chained(found) if chat else found
+    note_unread_replies(posts.values(), reading)
+    linked = "parent" in layout.derived or any("parent" in table.columns for table in tables)
+    linked |= any(row.holder for row in rows)
+    return link(list(posts.values()), layout, None if linked else tables[0], hints.chat, reading)
 
 
 def _values(table: Table, layout: Layout, role: str) -> list[Any]:
@@ -198,69 +189,3 @@ def _labels(values: Iterable[Any]) -> list[str | None]:
     ):
         return [re.sub(r"[.,]0+$", "", x) if x and _WHOLE_FLOAT.fullmatch(x) else x for x in labels]
     return labels
-
-
-def _by_position(posts: list[Post], key: str) -> list[Post]:
-    """Link posts that name their parent by its number in the topic. The first bears the title."""
-    ids = {(post.conversation, str(post.meta.get(key))): post.id for post in posts}
-    linked = []
-    for post in posts:
-        parent = ids.get((post.conversation, str(post.parent)), f"post {post.parent}")
-        if parent == post.id:
-            post = replace(post, text=join_title(post.title or "", post.text), opens=True)
-        linked.append(replace(post, parent=parent))
-    return linked
-
-
-def _without_prefixes(posts: list[Post]) -> list[Post]:
-    """Drop Reddit's t1_ and t3_, but from a comment that happens to have its submission's id."""
-
-    def bare(name: str | None) -> Any:
-        return name and REDDIT_PREFIX.sub("", name)
-
-    def clashes(post: Post) -> bool:
-        return bool(post.parent) and bare(post.id) == bare(post.conversation)
-
-    kept = {f"t1_{bare(post.id)}" for post in posts if clashes(post)}
-    return [
-        replace(
-            post,
-            id=f"t1_{bare(post.id)}" if clashes(post) else bare(post.id),
-            parent=post.parent if post.parent in kept else bare(post.parent),
-            conversation=bare(post.conversation),
-        )
-        for post in posts
-    ]
-
-
-def _guess_chat(table: Table, posts: list[Post], reading: Reading) -> bool:
-    if all(post.opens for post in posts):
-        return False
-    chat = is_chat(table)
-    used = {name for names in table.columns.values() for name in names}
-    unused = [] if table.holds_reviews else [name for name in table.header if name not in used]
-    note = "there is no parent column, so " + (
-        "each post is taken to answer the one before (--separate_posts reads each alone)"
-        if chat
-        else "no post is taken to answer another, much as with --separate_posts (--chat reads "
-        "them as the turns of a chat)"
-    )
-    if unused:
-        note += f"; if it is among {excerpt(unused, LISTING)}, name it with --parent_column"
-        note += " and the id with --id_column" * ("id" not in table.columns)
-    if unused or not (chat and table.has(CHAT_WORDS)):
-        reading.notes.append(note)
-    return chat
-
-
-def _chained(posts: list[Post]) -> list[Post]:
-    """Let each post that names no parent answer the one before it."""
-    latest: dict[object, str] = {}
-    answered: dict[object, str | None] = {}
-    chained = []
-    for post in posts:
-        chat = post.scope, post.conversation
-        if (chat, post.id) not in answered:
-            answered[chat, post.id], latest[chat] = latest.get(chat), post.id
-        chained.append(replace(post, parent=post.parent or answered[chat, post.id]))
-    return chained

@@ -6,7 +6,8 @@ from itertools import islice
 from tcda_pyg.formats.nesting import Row
 from tcda_pyg.formats.reading import Reading
 
-_WHEN = r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\.?,? [^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. ]{2,5}?)?"
+_DAY = r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\.?"
+_WHEN = _DAY + r",? [^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. ]{2,5}?)?"
 _START = re.compile(rf"^\u200e?(?:\[({_WHEN})\] |({_WHEN}) [-–] )", re.MULTILINE)
 # iOS starts what it wrote itself, such as "image omitted", with an invisible mark.
 _NO_TEXT = re.compile(r"\u200e.*|<[^<>\n]+>|(?:This message was|You) deleted(?: this message)?\.?")

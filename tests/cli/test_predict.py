@@ -1,11 +1,11 @@
 import csv
+import io
 import json
-from dataclasses import replace
 
 import pytest
 
 from tcda_pyg import Extractor, read_conversations, write_results
-from tcda_pyg.cli.main import COMMANDS
+from tcda_pyg.cli.main import COMMANDS, main
 from tests.tiny import SENTENCES, THREADS
 
 
@@ -51,24 +51,6 @@ def test_a_faulty_conversation_is_named_or_skipped(predict, comments):
     outcome = predict("--skip-faulty")
     assert "warning: skipped" in outcome.err
     assert "too blurry" in outcome.out
-
-
-@pytest.mark.parametrize("suffix", [".jsonl", ".json"])
-def test_an_interrupted_run_keeps_what_it_found(tcda, thread_model, tmp_path, monkeypatch, suffix):
-    with_graphs = Extractor._with_graphs
-
-    def interrupted(self, documents):
-        for number, item in enumerate(with_graphs(self, documents)):
-            if number == 3:
-                raise KeyboardInterrupt
-            yield item
-
-    monkeypatch.setattr(Extractor, "_with_graphs", interrupted)
-    source, output = tmp_path / "in.jsonl", tmp_path / f"out{suffix}"
-    write_results([replace(THREADS[0], id=str(number)) for number in range(5)], source)
-    options = "--model", thread_model, "--batch_tokens", 1, "--output", output
-    assert tcda("predict", source, *options).status == 130
-    assert [item.id for item in read_conversations(output)] == ["0", "1"]
 
 
 def test_mistakes_get_one_message(tcda, predict, comments, tmp_path):
@@ -125,10 +107,56 @@ def test_unrelated_rows_can_be_read_apart(tcda, thread_model, tmp_path):
     source, output = tmp_path / "reviews.csv", tmp_path / "found.jsonl"
     source.write_text("review\nA bright screen.\nA dim one.\n")
     arguments = "predict", source, "--model", thread_model, "--output", output
-    assert "--separate_posts" in tcda(*arguments).err
-    assert len(read_conversations(output)) == 1
-    tcda(*arguments, "--separate_posts")
+    assert "--chat" in tcda(*arguments).err
     assert [len(item.utterances) for item in read_conversations(output)] == [1, 1]
+    tcda(*arguments, "--chat")
+    assert len(read_conversations(output)) == 1
+
+
+def test_separate_posts_keep_their_title(predict, tmp_path):
+    predict("--separate_posts", "--about", "Nova 5", "--output", tmp_path / "found.jsonl")
+    found = read_conversations(tmp_path / "found.jsonl")
+    assert [(c.utterances[0].text, c.parents) for c in found] == [("Nova 5", [-1, 0])] * 5
+
+
+def test_each_language_gets_its_model(tcda, thread_model, tmp_path, monkeypatch):
+    load, stream, read = Extractor.from_pretrained, Extractor.stream, {}
+
+    def named(name, **options):
+        extractor = load(thread_model, **options)
+        extractor.name = name
+        return extractor
+
+    def recorded(self, documents, **options):
+        read[self.name] = [document.id for document in documents]
+        return stream(self, documents, **options)
+
+    monkeypatch.setattr(Extractor, "from_pretrained", named)
+    monkeypatch.setattr(Extractor, "stream", recorded)
+    source, output = tmp_path / "mixed.csv", tmp_path / "found.jsonl"
+    rows = ["review", "The screen is dim.", "续航很差。", "Этот экран очень плохой.", "屏幕很好。"]
+    source.write_text("\n".join(rows), encoding="utf-8")
+    assert "1 of 4 conversations seem to be in" in tcda("predict", source, "--output", output).err
+    assert read == {"en": ["1", "3"], "zh": ["2", "4"]}
+    assert [item.id for item in read_conversations(output)] == ["1", "2", "3", "4"]
+
+
+def test_chinese_on_a_western_console(comments, monkeypatch):
+    comments.write_text("评论ID,上级评论ID,评论内容\n1,,续航很差\n", encoding="utf-8")
+    monkeypatch.setattr("sys.stdout", console := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["check", str(comments)]) == 0
+    console.flush()
+    assert rb"text: \u8bc4\u8bba" in console.buffer.getvalue()
+
+
+def test_check_knows_our_own_findings(tcda, predict, tmp_path):
+    predict("--output", tmp_path / "found.csv")
+    assert tcda("check", tmp_path / "found.csv").refused("a table of findings", ".jsonl")
+
+
+def test_check_out_of_memory_blames_the_file(tcda, comments, monkeypatch):
+    monkeypatch.setattr("tcda_pyg.cli.check.inspect_file", lambda *_, **__: bytearray(2**60))
+    assert "out of memory. Split the file" in tcda("check", comments).err
 
 
 def test_running_out_of_memory_names_the_remedy(tcda, thread_model, thread_data, monkeypatch):

@@ -20,14 +20,17 @@ def folder(exports, tmp_path):
     return shutil.copytree(source, tmp_path / "exports", copy_function=shutil.copyfile)
 
 
+def is_title(post):
+    return post.placeholder and post.text
+
+
 def posts(conversations):
     """Return the posts as expected.json lists them, where a title is no parent."""
     return sorted(
-        [u.id, None if u.parent and c[u.parent].placeholder and c[u.parent].text else u.parent]
-        + [u.speaker, u.text]
+        [u.id, None if u.parent and is_title(c[u.parent]) else u.parent, u.speaker, u.text]
         for c in conversations
         for u in c.utterances
-        if not (u.placeholder and u.text)
+        if not is_title(u)
     )
 
 

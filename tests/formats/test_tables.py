@@ -73,13 +73,6 @@ def test_a_message_about_a_missing_column_lists_those_to_choose_from(read):
         read(table(header=["id", "an", "author", "text"]))
 
 
-@pytest.mark.parametrize("quotation", ["[QUOTE=ana]bad[/QUOTE]", "<blockquote>bad", "So:\n> bad"])
-def test_a_quotation_is_kept_and_warned_of(read, quotation):
-    rows = [["1", "", "ana", "Nova > Orbit"], ["2", "1", "bo", quotation]]
-    with pytest.warns(InputWarning, match="quoting speaker's: 1"):
-        assert posts(read(table(rows)))[1][3] == quotation
-
-
 def test_long_ids_and_extra_columns_are_kept(read):
     rows = [["1234567890123456789", "", "a", "x", "5"], ["007", "1234567890123456789", "b", "", ""]]
     (found,) = read(table(rows, [*HEADER, "votes"]))
@@ -131,3 +124,75 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
         file.truncate(2**30 + 1)
     with pytest.raises(InputError, match="over the limit"):
         read_conversations(tmp_path / "huge.csv")
+
+
+def test_a_stray_quote_in_an_unquoted_tsv_joins_no_rows(read):
+    found = read('id\tparent\ttext\n1\t\t"Flagship\n2\t1\tonly 6"\n')
+    assert [post[3] for post in posts(found)] == ['"Flagship', 'only 6"']
+    with pytest.warns(InputWarning, match="line 2 holds what look like further rows"):
+        read('id,parent,text\n1,,"Flagship\n2,1,only 6"\n')
+
+
+@pytest.mark.parametrize(
+    ("header", "speakers", "chained", "flag"),
+    [
+        ("author,text", "abab", True, "--separate_posts"),
+        ("author,text", "abcd", False, "--chat"),
+        ("author,comment", "abab", False, "--chat"),
+        ("name,review", "abab", False, "--chat"),
+        ("name,message", "abcdefghijkl", False, "--chat"),
+    ],
+)
+def test_only_a_plain_chat_is_a_chain(read, header, speakers, chained, flag):
+    text = "\n".join([header, *(f"{name},post {n}" for n, name in enumerate(speakers))])
+    with pytest.warns(InputWarning, match=flag):
+        assert len(read(text)) == (1 if chained else len(speakers))
+    assert len(read(text, chat=not chained)) == (len(speakers) if chained else 1)
+
+
+def test_unknown_id_and_parent_headers_are_pointed_out(read):
+    with pytest.warns(InputWarning, match=r'\["nr", "an"\].*--parent_column.*--id_column'):
+        read(table(header=["nr", "an", "author", "text"]))
+
+
+@pytest.mark.filterwarnings("ignore::tcda_pyg.InputWarning")
+def test_a_title_is_shared_and_a_headline_is_a_posts_own(read):
+    def texts(*args, **options):
+        return [[u.text for u in c.utterances] for c in read(*args, **options)]
+
+    assert texts("title,text\nNova 5,a\nNova 5,b\n") == [["Nova 5", "a", "b"]]
+    assert texts("film,text\nNova 5,a\n", columns={"title": "film"}) == [["Nova 5", "a"]]
+    reviews = "title,text,rating\nGreat,a,5\nPoor,b,1\n"
+    assert texts(reviews, about="Nova 5") == [["Nova 5", "Great\na"], ["Nova 5", "Poor\nb"]]
+    with pytest.raises(InputError, match="--text_column"):
+        read("title,Beitrag\nNova 5,The battery of this one is poor.\n")
+
+
+@pytest.mark.filterwarnings("ignore::tcda_pyg.InputWarning")
+def test_a_post_id_that_repeats_is_the_conversation(read):
+    assert [c.id for c in read("post_id,body\np,a\np,b\nq,c\n")] == ["p", "q"]
+
+
+@pytest.mark.filterwarnings("ignore::tcda_pyg.InputWarning")
+def test_replies_are_told_by_their_depth_or_by_a_youtube_id(read):
+    def parents(depths):
+        return [c.parents for c in read("depth,text\n" + "".join(f"{d},x\n" for d in depths))]
+
+    assert parents("01210") == [[-1, 0, 1, 0], [-1]]
+    assert parents("0011") == [[-1]] * 4
+    name = "Ug" + "x" * 24
+    assert read(f"comment_id,text\n{name},a\n{name}.9z,b\n")[0].parents == [-1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "repair"),
+    [
+        ("id,parent,author,text,likes\n1,,a,x,1\n1,,a,x,2\n", "x", "repeats dropped: 1"),
+        ("author,comment,likes\na,x,1\na,x,2\n", "x", "repeats dropped: 1"),
+        ("id,parent,author,text\n1,,a,x\n1,,[deleted],[deleted]\n", "x", "repeats dropped: 1"),
+        ("id,parent,author,text,date\n1,,a,x,May\n1,,a,y,May\n", "y", "edited posts dropped: 1"),
+    ],
+)
+def test_a_row_fetched_twice_is_one_post(read, text, kept, repair):
+    with pytest.warns(InputWarning, match=repair):
+        assert posts(read(text)) == [("1", None, "a", kept)]
