@@ -36,6 +36,7 @@ dependencies:
   - pytest
   - hypothesis
   - pandas
+  - openpyxl
   - pip
   - pip:
       - py3langid
