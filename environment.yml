@@ -24,6 +24,7 @@ dependencies:
   - python-calamine
   - python-dateutil
   - xopen
+  - pooch
   - rich
   - jinja2
   - networkx

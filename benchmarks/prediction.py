@@ -7,8 +7,8 @@ from yardstick import Yardstick
 
 from tcda_pyg import Extractor
 from tcda_pyg.datasets import load_split
-from tcda_pyg.models.precision import Precision
-from tcda_pyg.models.storage import find_model, read_record
+from tcda_pyg.encoders.precision import Precision
+from tcda_pyg.tasks.storage import find_model, read_record
 
 BATCH, ROUND = 2, 10
 

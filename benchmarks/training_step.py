@@ -16,8 +16,8 @@ from tcda_pyg import Conversation
 from tcda_pyg.core.documents import language_of
 from tcda_pyg.datasets import load_split
 from tcda_pyg.datasets.splits import Splits
+from tcda_pyg.encoders.precision import has_bf16
 from tcda_pyg.environment import set_default_environment
-from tcda_pyg.models.precision import has_bf16
 from tcda_pyg.training import TrainConfig
 from tcda_pyg.training.data import attach_frozen_states, prepare_graphs
 from tcda_pyg.training.loop import Stepper

@@ -1,8 +1,7 @@
 """Loads a trained model, and runs it on text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,17 +9,16 @@ import torch
 from torch_geometric.data import HeteroData
 
 from tcda_pyg.core.answers import Detail
-from tcda_pyg.core.conversation import Conversation
-from tcda_pyg.core.documents import as_conversation, as_sentences
+from tcda_pyg.core.conversation import Conversation, LabelledSpan, Quadruple
 from tcda_pyg.core.errors import InputError, check_choice
 from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.encoders.precision import Precision
 from tcda_pyg.metrics.counts import Scores
-from tcda_pyg.metrics.semeval import score_by_displacement
-from tcda_pyg.models.base import BATCH_TOKENS, Model
-from tcda_pyg.models.config import ModelConfig
-from tcda_pyg.models.precision import Precision, autocast
-from tcda_pyg.models.storage import find_model, load_model, read_record, save_model
-from tcda_pyg.models.tcda import TCDA
+from tcda_pyg.tasks.base import Task, Turn
+from tcda_pyg.tasks.model import BATCH_TOKENS, Model
+from tcda_pyg.tasks.registry import model_config
+from tcda_pyg.tasks.settings import warn_of_idle
+from tcda_pyg.tasks.storage import find_model, load_model, read_record, save_model
 
 
 class Extractor:
@@ -29,10 +27,9 @@ class Extractor:
     Get one from :meth:`from_pretrained`.
     """
 
-    def __init__(self, model: Model[Any], folder: Path, precision: Precision = "auto") -> None:
+    def __init__(self, model: Model, folder: Path, precision: Precision = "auto") -> None:
         model.encoder.merge_adapters()
-        self._model, self._folder = model, folder
-        self._autocast = partial(autocast, model.device, precision)
+        self._model, self._folder, self._precision = model, folder, precision
 
     @classmethod
     def from_pretrained(
@@ -53,13 +50,16 @@ class Extractor:
         """
         check_choice("precision", precision, Precision)
         folder = find_model(name)
-        config = ModelConfig(**read_record(folder)["model"])
+        config = model_config(read_record(folder)["model"])
         if max_candidates is not None:
-            config = replace(config, max_candidates=max_candidates)
+            warn_of_idle(config, {"max_candidates": max_candidates})
+            config = config.updated(max_candidates=max_candidates)
         device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
         if device.type == "cuda" and not torch.cuda.is_available():
             raise InputError("a CUDA device was asked for, but torch finds none")
-        return cls(load_model(folder, config).to(device), folder, precision)
+        model = load_model(folder, config)
+        model.network.to(device)
+        return cls(model, folder, precision)
 
     def save_pretrained(self, folder: str | Path, *, compact: bool = False) -> None:
         """Write the model without its run's checkpoint, ready to share.
@@ -72,9 +72,12 @@ class Extractor:
         if Path(folder).exists() and (Path(folder).is_file() or any(Path(folder).iterdir())):
             raise InputError(f"{folder} is not empty; name a new folder")
         # The model in memory has its adapters merged, so this starts again from the stored one.
-        save_model(
-            load_model(self._folder), Path(folder), read_record(self._folder)["about"], compact
-        )
+        save_model(load_model(self._folder), folder, self.about, compact)
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """The model's card: its training ``data``, and its ``scores`` on ``validation`` data."""
+        return read_record(self._folder)["about"]
 
     @property
     def threshold(self) -> float:
@@ -84,7 +87,7 @@ class Extractor:
     @property
     def reads_sentences(self) -> bool:
         """Whether this is a structured sentiment model, which returns ``Sentence`` objects."""
-        return self._model.config.reads_sentences
+        return self._model.task.document is Sentence
 
     def predict(
         self,
@@ -122,13 +125,49 @@ class Extractor:
         With ``everything``, they also hold all else that DiaASQ scores: every pair of spans as a
         partial tuple, and every span in ``spans``.
         """
-        detail: Detail = "all" if everything else "partial" if partial else "complete"
-        threshold = self.threshold if threshold is None else threshold
-        if not 0 <= threshold <= 1:
-            raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
-        pairs = self._with_graphs(_documents(inputs, self.reads_sentences))
-        found = self._model.annotate(pairs, threshold, self._autocast, batch_tokens)
-        return (self._model.select(document, threshold, detail) for document in found)
+        model, threshold = self._model, self._checked(threshold)
+        pairs = self._with_graphs(_documents(inputs, model.task))
+        found = model.annotate(pairs, threshold, self._precision, batch_tokens)
+        return (model.task.select(item, threshold, _detail(partial, everything)) for item in found)
+
+    def stream_parts(
+        self,
+        inputs: Any,
+        *,
+        threshold: float | None = None,
+        batch_tokens: int = BATCH_TOKENS,
+        skip: int = 0,
+    ) -> Iterator[tuple[Conversation, Sequence[Quadruple], Sequence[LabelledSpan], bool]]:
+        """Yield a conversation, one window's tuples and spans, and whether that window is its last.
+
+        This lets a run stop within a large conversation: ``skip`` passes over the windows of the
+        first one that are read already. :meth:`join_parts` makes the result of them.
+        """
+        if self.reads_sentences:
+            raise InputError("only a model of conversations reads in parts")
+        pairs = self._with_graphs(_documents(inputs, self._model.task))
+        unread = (
+            (item, islice(graphs, 0 if number else skip, None))
+            for number, (item, graphs) in enumerate(pairs)
+        )
+        parts = self._model.parts(unread, self._checked(threshold), self._precision, batch_tokens)
+        return ((item, found.quadruples, found.spans, last) for item, found, last in parts)
+
+    def join_parts(
+        self,
+        conversation: Conversation,
+        quadruples: Sequence[Quadruple],
+        spans: Sequence[LabelledSpan],
+        *,
+        threshold: float | None = None,
+        partial: bool = False,
+        everything: bool = False,
+    ) -> Conversation:
+        """Return what :meth:`stream` would, from all that :meth:`stream_parts` yielded."""
+        found = self._model.decoder.join(conversation, [(quadruples, spans)])
+        return self._model.task.select(
+            found, self._checked(threshold), _detail(partial, everything)
+        )
 
     def evaluate(
         self,
@@ -141,25 +180,27 @@ class Extractor:
 
         With ``displacement``, the scores are those of a sentence model's arcs, by their length.
         """
-        if displacement and not self.reads_sentences:
-            raise InputError("--displacement needs labelled sentences and a model for sentences")
-        if any(isinstance(document, Sentence) != self.reads_sentences for document in gold):
-            kind = "sentences" if self.reads_sentences else "conversations"
-            raise InputError(f"this model reads {kind}, and can only be scored on labelled {kind}")
-        labelled: Sequence[Any] = gold
-        found = list(self.stream(gold, threshold=threshold, everything=True))
-        if displacement:
-            return score_by_displacement(labelled, found, self._model.config.head)
-        return self._model.score(labelled, found)
+        task = self._model.task
+        if not all(isinstance(document, task.document) for document in gold):
+            raise InputError(
+                f"this model reads {task.reads}, and can only be scored on labelled {task.reads}"
+            )
+        options = self._model.config.flat() | {"displacement": displacement}
+        # Scoring nothing refuses a faulty option before the model has run.
+        task.score([], [], options)
+        return task.score(
+            gold, list(self.stream(gold, threshold=threshold, everything=True)), options
+        )
 
     def attention(self, conversation: Conversation) -> dict[tuple[str, str], float]:
         """Return the weight that each post gives each of its DAG predecessors, by their two ids."""
-        if not isinstance(self._model, TCDA) or self._model.config.graph not in (
-            "tc_dag",
-            "plain_dag",
-        ):
-            raise InputError("this model has no DAG layers, and so no attention on edges")
-        return self._model.attention(conversation)
+        return self._model.task.attention(self._model, conversation)
+
+    def _checked(self, threshold: float | None) -> float:
+        threshold = self.threshold if threshold is None else threshold
+        if not 0 <= threshold <= 1:
+            raise InputError(f"the threshold must lie between 0 and 1, not {threshold}")
+        return threshold
 
     def _with_graphs(self, documents: Iterable[Any]) -> Iterator[tuple[Any, Iterator[HeteroData]]]:
         tokenizer = self._model.encoder.tokenizer
@@ -167,7 +208,7 @@ class Extractor:
 
         def counted(document: Any) -> Iterator[HeteroData]:
             nonlocal unknown, total
-            for graph in self._model.graphs(document, labelled=False):
+            for graph in self._model.processor.graphs(document, labelled=False):
                 unknown += int((graph["token"].input_id == tokenizer.unknown_id).sum())
                 total += graph["token"].num_nodes
                 yield graph
@@ -177,23 +218,24 @@ class Extractor:
         tokenizer.warn_of_unknowns(unknown, total)
 
 
-def _documents(inputs: Any, sentences: bool) -> Iterator[Conversation | Sentence]:
+def _detail(partial: bool, everything: bool) -> Detail:
+    return "all" if everything else "partial" if partial else "complete"
+
+
+def _documents(inputs: Any, task: Task[Any]) -> Iterator[Any]:
     if hasattr(inputs, "columns"):
         raise InputError("save a table as CSV, and read it with read_conversations() first")
     single = isinstance(inputs, str | Conversation | Sentence | Path | Mapping)
     turns = []
     for item in [inputs] if single else inputs:
         if isinstance(item, Conversation | Sentence):
-            yield from as_sentences(item) if sentences else [as_conversation(item)]
+            yield from task.adopt(item)
         else:
             turns.append(_turn(item))
-    if sentences:
-        yield from (Sentence(str(number), text) for number, (_, text) in enumerate(turns, 1))
-    elif turns:
-        yield Conversation.from_turns(turns)
+    yield from task.from_turns(turns)
 
 
-def _turn(item: Any) -> tuple[str | None, str]:
+def _turn(item: Any) -> Turn:
     match item:
         case str(text):
             return None, text

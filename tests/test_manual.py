@@ -11,7 +11,7 @@ import yaml
 
 from tcda_pyg import read_conversations, write_results
 from tcda_pyg.datasets.catalog import BENCHMARKS
-from tcda_pyg.models import storage
+from tcda_pyg.tasks import storage
 from tcda_pyg.training import recipe, run
 from tests.tiny import SENTENCES, THREADS, TINY
 

@@ -19,8 +19,9 @@ from tcda_pyg import (
     write_results,
 )
 from tcda_pyg.core.words import split_words
-from tcda_pyg.models.factory import build_model, fit_vocabulary
-from tcda_pyg.training import TrainConfig, train
+from tcda_pyg.tasks.model import Model
+from tcda_pyg.tasks.registry import architecture_of, model_config
+from tcda_pyg.training import train
 from tcda_pyg.training.recipe import read_recipe
 
 TINY = {"width": 32, "frozen_layers": 0, "max_span_tokens": 8, "precision": "fp32"}
@@ -127,20 +128,22 @@ def write_folder(folder, documents, copies=1):
     return folder
 
 
-def tiny_config(recipe, encoder, **settings):
+def tiny_settings(recipe, encoder, **settings):
     tiny = {"encoder": encoder, "revision": None, "parser": None}
-    return TrainConfig(**read_recipe(recipe, "en") | TINY | tiny | settings)
+    return read_recipe(recipe, "en") | TINY | tiny | settings
 
 
 def tiny_model(recipe, encoder, **settings):
-    config = tiny_config(recipe, encoder, **settings)
+    config = model_config(tiny_settings(recipe, encoder, **settings))
     torch.manual_seed(0)
-    return build_model(config, fit_vocabulary(config, SENTENCES)).eval()
+    model = Model(config, architecture_of(config.scheme).vocabulary(config, SENTENCES))
+    model.network.eval()
+    return model
 
 
 def graphs_of(model, documents=None, labelled=True):
-    documents = documents or (SENTENCES if model.config.reads_sentences else THREADS)
-    return [graph for document in documents for graph in model.graphs(document, labelled)]
+    documents = documents or (SENTENCES if model.task.document is Sentence else THREADS)
+    return [graph for item in documents for graph in model.processor.graphs(item, labelled)]
 
 
 def learn_by_heart(folder, recipe, encoder, documents, copies=60, **settings):

@@ -6,9 +6,8 @@ from jsonargparse import Namespace
 from tcda_pyg.cli.options import Parser, add_conversion
 from tcda_pyg.cli.reading import add_inputs, name_inputs, read_inputs
 from tcda_pyg.core.console import console
-from tcda_pyg.core.conversation import Conversation
 from tcda_pyg.core.errors import InputError
-from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.tasks.registry import task_of
 
 _SUFFIXES = (".svg", ".png", ".pdf", ".graphml")
 
@@ -56,24 +55,13 @@ def run(options: Namespace) -> None:
         document = extractor.predict(document)[0]
         attention = extractor.attention(document) if options.attention else None
 
-    if output.suffix.lower() == ".graphml":
-        _write_graphml(document, attention, options, output)
-        return
-    from tcda_pyg.viz.dag import draw_comparison, draw_conversation
-    from tcda_pyg.viz.files import save_figure
-    from tcda_pyg.viz.sentence import draw_sentence
+    from tcda_pyg.viz.files import save_figure, save_graphml
 
-    style = {name: options[name] for name in ("window", "quadruples", "root", "max_posts")}
-    figure: Any
-    if isinstance(document, Sentence):
-        figure = draw_sentence(document, head=options.head, conversion=options.conversion).figure
-    elif options.compare:
-        figure = draw_comparison(document, attention=attention, **style)
+    task, style = task_of(document), options.as_dict() | {"attention": attention}
+    if output.suffix.lower() == ".graphml":
+        save_graphml(task.to_networkx(document, style), output)
     else:
-        figure = draw_conversation(
-            document, kind=options.graph, attention=attention, **style
-        ).figure
-    save_figure(figure, output)
+        save_figure(task.draw(document, style), output)
 
 
 def _choose(options: Namespace) -> Any:
@@ -91,23 +79,3 @@ def _choose(options: Namespace) -> Any:
     raise InputError(
         f"{name_inputs(options)} has nothing with the id {options.id!r}; its first are {examples}"
     )
-
-
-def _write_graphml(
-    document: Conversation | Sentence, attention: Any, options: Namespace, output: Path
-) -> None:
-    import networkx as nx
-
-    from tcda_pyg import graphs, ssa
-    from tcda_pyg.viz.dag import cut_to_subtree
-    from tcda_pyg.viz.files import save_graphml
-
-    if isinstance(document, Sentence):
-        graph = ssa.to_networkx(document, options.head, options.conversion)
-    else:
-        shown = cut_to_subtree(document, options.root, 2 * len(document.utterances))
-        graph = graphs.to_networkx(
-            shown, options.graph, options.window, look_back=options.look_back
-        )
-        nx.set_edge_attributes(graph, attention or {}, "attention")
-    save_graphml(graph, output)

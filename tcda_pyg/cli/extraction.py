@@ -12,7 +12,7 @@ from tcda_pyg.cli.processes import across_processes
 from tcda_pyg.core.console import progress_bar
 from tcda_pyg.core.documents import as_sentences, count_findings
 from tcda_pyg.formats.journal import Journal
-from tcda_pyg.models.base import BATCH_TOKENS
+from tcda_pyg.tasks.model import BATCH_TOKENS
 
 
 class Extraction:

@@ -11,8 +11,8 @@ from tcda_pyg.core.documents import language_of
 from tcda_pyg.core.errors import warn
 from tcda_pyg.core.languages import languages_of, other_languages, shipped_model
 from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.encoders.precision import runs_on_cpu
 from tcda_pyg.extractor import Extractor
-from tcda_pyg.models.precision import runs_on_cpu
 
 
 def load_extractor(options: Namespace, documents: Sequence[Conversation | Sentence]) -> Extractor:

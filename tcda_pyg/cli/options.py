@@ -2,14 +2,17 @@
 
 import json
 from argparse import SUPPRESS
-from dataclasses import fields
 from typing import Any, NoReturn, get_args
 
 from jsonargparse import ArgumentParser, Namespace
 
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.metrics.counts import Scores
-from tcda_pyg.training.config import CHOICE_SETTINGS, TrainConfig
+from tcda_pyg.tasks.registry import SCHEMES
+from tcda_pyg.tasks.settings import MODEL_SETTINGS
+from tcda_pyg.training.config import CHOICE_SETTINGS, SETTINGS, RunConfig
+
+_EVERYDAY = ("data", "init", "encoder", "epochs", "batch_size", "seed", "device")
 
 
 class Parser(ArgumentParser):
@@ -66,21 +69,40 @@ def add_model(parser: Parser) -> None:
 
 
 def add_settings(parser: Parser, skip: set[str] | None = None) -> None:
-    """Add a flag for each field of the config. One that is not given leaves the recipe's value."""
-    parser.add_class_arguments(TrainConfig, skip=set(skip or ()))
-    for action in parser._actions:
-        if action.dest in {field.name for field in fields(TrainConfig)}:
-            if isinstance(action.default, bool):
-                action.nargs, action.const = "?", True
-            if action.dest in CHOICE_SETTINGS:
-                action.choices = get_args(CHOICE_SETTINGS[action.dest])
-            action.default = SUPPRESS
+    """Add a flag for each setting. One that is not given leaves the recipe's value."""
+    groups: dict[str, Any] = {}
+    for name in sorted(SETTINGS.keys() - (skip or set()), key=_place_in_help):
+        title, item = _group_of(name), SETTINGS[name]
+        if title not in groups:
+            groups[title] = parser.add_argument_group(title)
+        kind: dict[str, Any] = {"type": item.type}
+        if name in CHOICE_SETTINGS:
+            kind = {"choices": get_args(CHOICE_SETTINGS[name])}
+        action = groups[title].add_argument(
+            f"--{name}", default=SUPPRESS, help=item.metadata["help"], **kind
+        )
+        if item.type is bool:
+            action.nargs, action.const = "?", True
+
+
+def _group_of(name: str) -> str:
+    if name in _EVERYDAY:
+        return "Everyday settings"
+    if name not in MODEL_SETTINGS:
+        return "Settings of the run"
+    having = [scheme for scheme, item in SCHEMES.items() if name in item.config().flat()]
+    if len(having) == len(SCHEMES):
+        return "Settings of every model"
+    return f"Settings of --scheme {', '.join(having)}"
+
+
+def _place_in_help(name: str) -> int:
+    order = *_EVERYDAY, *RunConfig().flat(), *MODEL_SETTINGS
+    return order.index(name)
 
 
 def given_settings(options: Namespace) -> dict[str, Any]:
-    return {
-        field.name: options[field.name] for field in fields(TrainConfig) if field.name in options
-    }
+    return {name: options[name] for name in SETTINGS if name in options}
 
 
 def add_score_options(parser: Parser) -> None:

@@ -62,7 +62,7 @@ def _demonstrate(output: Path) -> None:
     from tcda_pyg.training.run_folder import RunFolder
     from tcda_pyg.viz.terminal import print_findings
 
-    if RunFolder(output).read_settings().config.data != "sample":
+    if RunFolder(output).read_settings().run.data.name != "sample":
         return
     thread = load_split("sample", "test")[0]
     print("\nA thread that the model has not seen:\n")

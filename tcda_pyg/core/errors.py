@@ -32,3 +32,10 @@ def is_out_of_memory(error: Exception) -> bool:
         words in str(error) for words in ("allocate", "out of memory")
     )
     return told or isinstance(error, MemoryError)
+
+
+def first_cause(error: BaseException) -> str:
+    """Describe, in one line, the error that a chain of errors began with."""
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return ": ".join([type(error).__name__, *str(error).strip().splitlines()[:1]])

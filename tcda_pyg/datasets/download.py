@@ -2,15 +2,12 @@
 
 import hashlib
 import os
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
 
 from platformdirs import user_cache_path, user_data_path
-from rich.progress import DownloadColumn
 
 from tcda_pyg.core.atomic import replacing
-from tcda_pyg.core.console import progress_bar
+from tcda_pyg.core.console import console
 from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.datasets.catalog import RemoteFile
 
@@ -39,23 +36,16 @@ def fetch(remote: RemoteFile) -> Path:
         if blob_id(path.read_bytes()) != remote.blob_id:
             warn(f"{path} differs from the published file, and is used as it is")
         return path
+    import pooch
+
     remedy = f"try again, or save it as {path} yourself"
+    download = pooch.HTTPDownloader(progressbar=console.is_terminal, timeout=60)
     try:
-        content = _download(remote)
-        if blob_id(content) != remote.blob_id:
-            raise InputError(f"{remote.url} arrived incomplete or changed; {remedy}")
         with replacing(path) as partial:
-            partial.write_bytes(content)
-    except (OSError, HTTPException) as error:
+            download(remote.url, partial, None)
+            # Files are pinned by their git blob id, which is no checksum that pooch knows.
+            if blob_id(partial.read_bytes()) != remote.blob_id:
+                raise InputError(f"{remote.url} arrived incomplete or changed; {remedy}")
+    except OSError as error:
         raise InputError(f"cannot download {remote.url} ({error}); {remedy}") from None
     return path
-
-
-def _download(remote: RemoteFile) -> bytes:
-    with urlopen(remote.url, timeout=60) as response, progress_bar(DownloadColumn()) as bar:
-        task = bar.add_task(remote.path, total=response.length)
-        chunks = []
-        while chunk := response.read(1 << 16):
-            chunks.append(chunk)
-            bar.advance(task, len(chunk))
-    return b"".join(chunks)

@@ -1,7 +1,10 @@
 import hashlib
 import json
+import os
+import shutil
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +16,13 @@ from tcda_pyg.core.console import progress_bar
 from tcda_pyg.core.errors import InputWarning, warn
 from tcda_pyg.datasets.download import cache_folder
 
+_CACHE_BYTES = 2**30
+
 
 class GraphDataset(InMemoryDataset):
     """The graphs of conversations or sentences, cached in the user's cache folder.
+
+    The cache keeps the most recently used gigabyte, and always the newest data set.
 
     Args:
         documents: The conversations or sentences.
@@ -33,11 +40,12 @@ class GraphDataset(InMemoryDataset):
         self._documents, self._build = documents, build
         key = hashlib.sha256(ascii((documents, settings)).encode())
         package = Path(__file__).parents[1]
-        for pattern in ("core/*.py", "graphs/*.py", "models/*.py", "ssa/*.py"):
+        for pattern in ("core/*.py", "graphs/*.py", "ssa/*.py", "tasks/**/processor.py"):
             for source in sorted(package.glob(pattern)):
                 key.update(source.read_bytes())
         super().__init__(str(cache_folder() / "graphs" / key.hexdigest()[:32]), log=False)
         self.load(self.processed_paths[0])
+        _evict_beside(Path(self.root))
         for message in json.loads(Path(self.processed_paths[1]).read_text(encoding="utf-8")):
             warn(message)
 
@@ -57,3 +65,14 @@ class GraphDataset(InMemoryDataset):
             self.save(graphs, str(partial))
         messages = [str(item.message) for item in caught if item.category is InputWarning]
         replace_text(Path(self.processed_paths[1]), json.dumps(messages))
+
+
+def _evict_beside(newest: Path) -> None:
+    # A read-only cache stays as it is, and another process may be evicting too.
+    with suppress(OSError):
+        os.utime(newest)
+        total = 0
+        for folder in sorted(newest.parent.iterdir(), key=lambda f: -f.stat().st_mtime):
+            total += sum(file.stat().st_size for file in folder.rglob("*"))
+            if total > _CACHE_BYTES and folder != newest:
+                shutil.rmtree(folder)

@@ -1,8 +1,8 @@
-"""Labels and predictions in terms of a window's tokens, and their way to and from characters."""
+"""Labels and predictions in terms of a window's tokens, and their way there from characters."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -16,10 +16,8 @@ from tcda_pyg.core.conversation import (
     Quadruple,
     Span,
 )
-from tcda_pyg.core.errors import warn
-from tcda_pyg.core.words import split_spaces
 from tcda_pyg.graphs.dag import edge_tensor
-from tcda_pyg.graphs.schema import IN_UTTERANCE, SPAN, TUPLE_FIRST, TUPLE_LAST
+from tcda_pyg.graphs.schema import SPAN, TUPLE_FIRST, TUPLE_LAST
 from tcda_pyg.graphs.windows import Window
 
 # The first and the last token.
@@ -138,64 +136,3 @@ class LabelPlacer:
 
 def _sentiment_number(sentiment: str | None) -> int:
     return NO_SENTIMENT if sentiment is None else SENTIMENTS.index(sentiment)
-
-
-def merge_windows(
-    conversation: Conversation, windows: Iterable[tuple[HeteroData, Labels]]
-) -> Conversation:
-    """Return the conversation with what was found in its windows, in reading order.
-
-    A finding that lies wholly in a window's context is left to the window that owns it.
-    """
-    spans: dict[object, LabelledSpan] = {}
-    tuples: dict[object, Quadruple] = {}
-    for graph, labels in windows:
-        text = _WindowText(conversation, graph)
-        for role, span, number in labels.spans:
-            if text.owns([span]):
-                sentiment = None if number == NO_SENTIMENT else SENTIMENTS[number]
-                item = LabelledSpan(ROLES[role], text.span(span), sentiment)
-                spans.setdefault((role, item.span), item)
-        for members, number, score in labels.tuples:
-            if text.owns(members):
-                target, aspect, opinion = (span and text.span(span) for span in members)
-                sentiment = SENTIMENTS[number] if opinion else None
-                quadruple = Quadruple(target, aspect, opinion, sentiment, round(score, 4))
-                rival = tuples.get((quadruple.spans, sentiment))
-                if rival is None or (rival.score or 0) < score:
-                    tuples[quadruple.spans, sentiment] = quadruple
-
-    def place(quadruple: Quadruple) -> list[tuple[int, int, int]]:
-        present = filter(None, reversed(quadruple.spans))
-        return [(conversation.index[span.utterance], span.start, span.end) for span in present]
-
-    quadruples = tuple(sorted(tuples.values(), key=place))
-    return replace(conversation, quadruples=quadruples, spans=tuple(spans.values()))
-
-
-class _WindowText:
-    def __init__(self, conversation: Conversation, graph: HeteroData) -> None:
-        segment = graph[IN_UTTERANCE].edge_index[1]
-        self.conversation = conversation
-        self.offsets = graph["token"].offsets.tolist()
-        self.source = graph["utterance"].source[segment].tolist()
-        self.owned = graph["utterance"].owned[segment].tolist()
-
-    def owns(self, spans: Sequence[TokenSpan | None]) -> bool:
-        return any(self.owned[span[0]] for span in spans if span)
-
-    def span(self, tokens: TokenSpan) -> Span:
-        utterance = self.conversation.utterances[self.source[tokens[0]]]
-        start, end = self.offsets[tokens[0]][0], self.offsets[tokens[1]][1]
-        if self.conversation.pretokenized:
-            for low, high in split_spaces(utterance.text):
-                start = low if low < start < high else start
-                end = high if low < end < high else end
-        return Span(utterance.id, start, end, utterance.text[start:end])
-
-
-def warn_of_crowding(max_candidates: int) -> None:
-    warn(
-        f"a window holds more than {max_candidates} likely spans of one role, "
-        "and only the likeliest were linked; raise --max_candidates to link them all"
-    )

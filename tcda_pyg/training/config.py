@@ -1,69 +1,108 @@
-"""The settings of a training run. Each field is also a flag and a recipe key."""
+"""The settings of a training run. Each is also a flag and a recipe key."""
 
-from dataclasses import dataclass, fields
-from typing import Literal, get_origin
+from dataclasses import dataclass, field, make_dataclass
+from typing import Any, Literal, get_origin
 
-from tcda_pyg.models.config import ModelConfig
+from tcda_pyg.core.settings import Config, flag_of, setting
+from tcda_pyg.tasks.registry import SCHEMES, architecture_of, model_config
+from tcda_pyg.tasks.settings import MODEL_SETTINGS
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainConfig(ModelConfig):
-    """A model's settings, and how to train it.
-
-    Attributes:
-        data: A benchmark's name, a folder with train and valid files, or one file to split.
-        encoding: The text encoding of the data files.
-        init: A trained model to start from: en, zh, a folder or a hub id.
-        epochs: The passes over the training data.
-        patience: Stop after this many epochs without a better validation score; 0 never does.
-        seed: The seed of the weights, the order of the data and dropout.
-        batch_size: The windows or sentences in one step, over all processes together.
-        accumulation: Split each process's share of a step into this many passes, to save memory.
-        checkpointing: Recompute the encoder's activations in the backward pass, to save memory.
-        cache_frozen: Compute the frozen layers' output once, and keep it in memory.
-        encoder_lr: The peak learning rate of the encoder's top layer, or its adapters.
-        layer_decay: The factor on the learning rate for each encoder layer further down.
-        lr: The peak learning rate outside the encoder.
-        weight_decay: AdamW's weight decay, on matrices only.
-        warmup_steps: The steps until the peak rate, at most a fifth of the run. It then falls to 0.
-        clip: The largest gradient norm.
-        average_decay: Validate and keep a moving average of the weights, unless this is 0.
-        precision: auto is bf16 where the hardware has it, and fp32 elsewhere.
-        device: auto is CUDA where it is present.
-        save_minutes: The time between checkpoints within an epoch.
-        tensorboard: Log to TensorBoard too, in the run's folder.
-    """
-
-    data: str = "sample"
-    encoding: str = "utf-8"
-    init: str | None = None
-    epochs: int = 10
-    patience: int = 0
-    seed: int = 0
-    batch_size: int = 4
-    accumulation: int = 1
-    checkpointing: bool = False
-    cache_frozen: bool = True
-    encoder_lr: float = 5e-5
-    layer_decay: float = 1.0
-    lr: float = 8e-4
-    weight_decay: float = 0.01
-    warmup_steps: int = 80
-    clip: float = 1.0
-    average_decay: float = 0.0
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    save_minutes: float = 10.0
-    tensorboard: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._at_least(1, "epochs", "batch_size", "accumulation")
-        self._at_least(0, "patience", "seed", "encoder_lr", "layer_decay", "lr", "weight_decay")
-        self._at_least(0, "warmup_steps", "save_minutes")
-        self._at_least(1e-9, "clip")
-        self._fraction("average_decay")
+class DataConfig(Config):
+    name: str = setting(
+        "sample",
+        "A benchmark's name, a folder with train and valid files, or one file to split.",
+        flag="data",
+    )
+    encoding: str = setting("utf-8", "The text encoding of the data files.")
 
 
+@dataclass(frozen=True, kw_only=True)
+class OptimizerConfig(Config):
+    lr: float = setting(8e-4, "The peak learning rate outside the encoder.", least=0)
+    encoder_lr: float = setting(
+        5e-5, "The peak learning rate of the encoder's top layer, or its adapters.", least=0
+    )
+    layer_decay: float = setting(
+        1.0, "The factor on the learning rate for each encoder layer further down.", least=0
+    )
+    weight_decay: float = setting(0.01, "AdamW's weight decay, on matrices only.", least=0)
+    warmup_steps: int = setting(
+        80,
+        "The steps until the peak rate, at most a fifth of the run. It then falls to 0.",
+        least=0,
+    )
+    clip: float = setting(1.0, "The largest gradient norm.", least=1e-9)
+    average_decay: float = setting(
+        0.0,
+        "Validate and keep a moving average of the weights, unless this is 0.",
+        least=0,
+        below=1,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MachineConfig(Config):
+    """None of these changes what is learned, beyond rounding and dropout."""
+
+    device: Literal["auto", "cpu", "cuda"] = setting("auto", "auto is CUDA where it is present.")
+    precision: Literal["auto", "fp32", "bf16"] = setting(
+        "auto", "auto is bf16 where the hardware has it, and fp32 elsewhere."
+    )
+    accumulation: int = setting(
+        1, "Split each process's share of a step into this many passes, to save memory.", least=1
+    )
+    checkpointing: bool = setting(
+        False, "Recompute the encoder's activations in the backward pass, to save memory."
+    )
+    cache_frozen: bool = setting(
+        True, "Compute the frozen layers' output once, and keep it in memory."
+    )
+    save_minutes: float = setting(10.0, "The time between checkpoints within an epoch.", least=0)
+    tensorboard: bool = setting(False, "Log to TensorBoard too, in the run's folder.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunConfig(Config):
+    """How to train a model, whichever it is."""
+
+    data: DataConfig = field(default_factory=DataConfig)
+    init: str | None = setting(None, "A trained model to start from: en, zh, a folder or a hub id.")
+    epochs: int = setting(10, "The passes over the training data.", least=1)
+    patience: int = setting(
+        0, "Stop after this many epochs without a better validation score; 0 never does.", least=0
+    )
+    seed: int = setting(0, "The seed of the weights, the order of the data and dropout.", least=0)
+    batch_size: int = setting(
+        4, "The windows or sentences in one step, over all processes together.", least=1
+    )
+    optimizer: OptimizerConfig = field(default_factory=OptimizerConfig)
+    machine: MachineConfig = field(default_factory=MachineConfig)
+
+
+SETTINGS = MODEL_SETTINGS | {flag_of(item): item for item in RunConfig.settings()}
 # Checked apart from the rest, as conda-forge's jsonargparse 4.40 garbles its message for these.
-CHOICE_SETTINGS = {f.name: f.type for f in fields(TrainConfig) if get_origin(f.type) is Literal}
+CHOICE_SETTINGS: dict[str, Any] = {
+    "scheme": Literal[tuple(SCHEMES)],
+    **{name: item.type for name, item in SETTINGS.items() if get_origin(item.type) is Literal},
+}
+
+
+def _check_all(config: Any) -> None:
+    model_config(vars(config))
+    RunConfig.from_flat(vars(config))
+
+
+TrainConfig: Any = make_dataclass(
+    "TrainConfig",
+    [(name, CHOICE_SETTINGS.get(name, item.type), item.default) for name, item in SETTINGS.items()],
+    frozen=True,
+    kw_only=True,
+    namespace={
+        "__doc__": "Every setting of every model and of a run, by the name of its flag.",
+        "__post_init__": _check_all,
+        "reads_sentences": property(lambda c: architecture_of(c.scheme).task.reads == "sentences"),
+    },
+)
+TrainConfig.__module__ = __name__

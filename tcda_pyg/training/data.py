@@ -2,27 +2,23 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import torch
 from torch_geometric.data import HeteroData
 
 from tcda_pyg.core.console import progress_bar
-from tcda_pyg.datasets.graph_dataset import GraphDataset
+from tcda_pyg.encoders.precision import Precision, autocast
 from tcda_pyg.graphs.schema import IN_SEQUENCE
-from tcda_pyg.models.base import Model
-from tcda_pyg.models.precision import Precision, autocast
+from tcda_pyg.tasks.model import Model
 
 # Frozen states by the digest of their encoder, and then of their input.
 FrozenCache = dict[str, dict[bytes, torch.Tensor]]
 
 
-def prepare_graphs(model: Model[Any], documents: Sequence[Any], labelled: bool) -> list[HeteroData]:
+def prepare_graphs(model: Model, documents: Sequence[Any], labelled: bool) -> list[HeteroData]:
     tokenizer = model.encoder.tokenizer
-    vocabulary = tokenizer.pretrained.backend_tokenizer.to_str()
-    settings = model.graph_settings, vocabulary, tokenizer.word_spaces, labelled
-    graphs = list(GraphDataset(documents, partial(model.graphs, labelled=labelled), settings))
+    graphs = list(model.dataset(documents, labelled))
     ids = torch.cat([graph["token"].input_id for graph in graphs])
     tokenizer.warn_of_unknowns(int((ids == tokenizer.unknown_id).sum()), len(ids))
     return graphs
@@ -30,7 +26,7 @@ def prepare_graphs(model: Model[Any], documents: Sequence[Any], labelled: bool) 
 
 @torch.no_grad()
 def attach_frozen_states(
-    model: Model[Any], graphs: Sequence[HeteroData], precision: Precision, cache: FrozenCache
+    model: Model, graphs: Sequence[HeteroData], precision: Precision, cache: FrozenCache
 ) -> None:
     """Store the frozen layers' output on each graph. Runs that share a cache compute it once."""
     encoder = model.encoder.eval()
@@ -48,7 +44,5 @@ def attach_frozen_states(
             key = hashlib.sha256(b"".join(x.numpy().tobytes() for x in inputs)).digest()
             if key not in known:
                 with autocast(model.device, precision):
-                    known[key] = encoder.frozen_states(
-                        model.to_device(model.collate([graph]))
-                    ).cpu()
+                    known[key] = encoder.frozen_states(model.prepare([graph]).sequences).cpu()
             store.frozen_states = known[key]

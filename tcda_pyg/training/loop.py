@@ -7,24 +7,24 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from typing import Any
 
 import torch
-from accelerate import Accelerator
-from accelerate.utils import gather_object
+from accelerate.utils import gather_object, reduce
 from rich.progress import MofNCompleteColumn, TextColumn
 from torch import Tensor
+from torch.nn.parallel import DistributedDataParallel
 from torch_geometric.data import HeteroData
 
 from tcda_pyg.core.console import console, progress_bar
 from tcda_pyg.core.errors import TrainingError
+from tcda_pyg.encoders.precision import autocast, without_cudnn_attention
 from tcda_pyg.metrics.counts import Scores
-from tcda_pyg.models.base import Model
-from tcda_pyg.models.precision import autocast
-from tcda_pyg.models.storage import save_model
-from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.tasks.model import Model
+from tcda_pyg.tasks.storage import save_model
+from tcda_pyg.training.config import RunConfig
 from tcda_pyg.training.optimizer import Optimizer
+from tcda_pyg.training.processes import Processes
 from tcda_pyg.training.run_folder import Progress, RunFolder
 
 # Reading the loss waits on the device, so a GPU does it only this often.
@@ -35,36 +35,39 @@ class Stepper:
     """Takes optimisation steps, with the same gradient however a step is divided up."""
 
     def __init__(
-        self, model: Model[Any], config: TrainConfig, accelerator: Accelerator, total_steps: int
+        self, model: Model, config: RunConfig, processes: Processes, total_steps: int
     ) -> None:
-        self.model, self.config, self.accelerator = model, config, accelerator
-        self.parallel = accelerator.prepare_model(model)
-        self.optimizer = Optimizer(model, config, total_steps)
+        self.model, self.config, self.processes = model, config, processes
+        self.parallel = model.network
+        if processes.size > 1:
+            self.parallel = DistributedDataParallel(model.network)
+        self.optimizer = Optimizer(model, config.optimizer, total_steps)
 
     def backward(self, graphs: Sequence[HeteroData]) -> Tensor:
         """Accumulate a step's gradient, and return this process's share of the loss."""
-        processes, passes = self.accelerator.num_processes, self.config.accumulation
-        scales = self.model.loss_scales(graphs)
-        own = graphs[self.accelerator.process_index :: processes]
+        model, processes, machine = self.model, self.processes, self.config.machine
+        scales, passes = model.loss.scales(graphs), machine.accumulation
+        own = graphs[processes.rank :: processes.size]
         # A process with nothing to do must still join the others, so it adds a zero gradient.
         shares = [own[start::passes] for start in range(min(passes, len(own)))] or [graphs[:1]]
-        total = torch.zeros((), device=self.model.device)
+        no_sync = getattr(self.parallel, "no_sync", nullcontext)
+        total = torch.zeros((), device=model.device)
         for share in shares:
-            with nullcontext() if share is shares[-1] else self.accelerator.no_sync(self.parallel):
-                batch = self.model.to_device(self.model.collate(share, labelled=True))
-                with autocast(self.model.device, self.config.precision):
-                    terms = self.parallel(batch)
+            with nullcontext() if share is shares[-1] else no_sync(), without_cudnn_attention():
+                batch = model.prepare(share)
+                with autocast(model.device, machine.precision):
+                    terms = model.loss(self.parallel(batch), batch)
                 scaled = [term / scale for term, scale in zip(terms, scales, strict=True)]
                 loss = bool(own) * torch.stack(scaled).sum()
                 # DDP averages the processes' gradients, and the shares have to add up.
-                self.accelerator.backward(loss * processes)
+                (loss * processes.size).backward()
             total += loss.detach()
         return total
 
     def __call__(self, graphs: Sequence[HeteroData], step: int) -> Tensor:
         """Return this process's share of the loss, or NaN if the gradient is not finite."""
-        self.model.train()
-        torch.manual_seed(hash((self.config.seed, step, self.accelerator.process_index)))
+        self.model.network.train()
+        torch.manual_seed(hash((self.config.seed, step, self.processes.rank)))
         loss = self.backward(graphs)
         return loss + 0 * self.optimizer.step(step)
 
@@ -72,17 +75,17 @@ class Stepper:
 class Trainer:
     def __init__(
         self,
-        model: Model[Any],
-        config: TrainConfig,
-        accelerator: Accelerator,
+        model: Model,
+        config: RunConfig,
+        processes: Processes,
         folder: RunFolder,
         train: Sequence[HeteroData],
         valid: Sequence[tuple[Any, Sequence[HeteroData]]],
     ) -> None:
-        self.model, self.config, self.accelerator, self.folder = model, config, accelerator, folder
+        self.model, self.config, self.processes, self.folder = model, config, processes, folder
         self.train, self.valid = train, valid
         self.steps_per_epoch = math.ceil(len(train) / config.batch_size)
-        self.stepper = Stepper(model, config, accelerator, self.steps_per_epoch * config.epochs)
+        self.stepper = Stepper(model, config, processes, self.steps_per_epoch * config.epochs)
         self.progress: Progress = folder.read_progress()
         folder.restore(self.stepper.optimizer)
         self.saved_at = time.monotonic()
@@ -90,9 +93,9 @@ class Trainer:
 
     def run(self) -> dict[str, Any]:
         """Train to the end, and return the record of the best epoch."""
-        history, metric = self.progress.history, self.model.main_metric
+        history, metric = self.progress.history, self.model.architecture.metric
         columns = MofNCompleteColumn(), TextColumn("loss {task.fields[loss]:.4g}")
-        bar = progress_bar(*columns, show=self.accelerator.is_main_process)
+        bar = progress_bar(*columns, show=self.processes.is_main)
         with bar, _deferred_interrupt() as interrupted:
             total = self.stepper.optimizer.total_steps
             task = bar.add_task("", total=total, completed=self.progress.step, loss=math.nan)
@@ -117,9 +120,9 @@ class Trainer:
             if progress.step % log_steps and not last:
                 continue
             # The processes must agree on when to save and when to stop.
-            due = time.monotonic() - self.saved_at >= 60 * config.save_minutes
+            due = time.monotonic() - self.saved_at >= 60 * config.machine.save_minutes
             report = torch.stack([unread, *map(unread.new_tensor, (due, interrupted.is_set()))])
-            loss, save, stop = self.accelerator.reduce(report, "sum").tolist()
+            loss, save, stop = reduce(report, "sum").tolist()
             if not math.isfinite(loss):
                 raise TrainingError(
                     f"the loss or its gradient is not finite at step {progress.step}. The last "
@@ -134,7 +137,7 @@ class Trainer:
             yield progress.epoch_loss / (index + 1)
 
     def _close_epoch(self) -> None:
-        progress, metric = self.progress, self.model.main_metric
+        progress, metric = self.progress, self.model.architecture.metric
         with self.stepper.optimizer.averaged():
             scores = self._validate()
             self._count_time()
@@ -149,9 +152,9 @@ class Trainer:
             progress.history.append(record)
             progress.epoch_loss = 0.0
             # The checkpoint comes last: a run killed before it writes all of these again.
-            if self.accelerator.is_main_process:
+            if self.processes.is_main:
                 if best_epoch(progress.history, metric) is record:
-                    about = {"data": self.config.data, "seed": self.config.seed}
+                    about = {"data": self.config.data.name, "seed": self.config.seed}
                     about |= {"epoch": record["epoch"], "scores": scores}
                     save_model(self.model, self.folder.path, about)
                 self._report(record)
@@ -159,31 +162,32 @@ class Trainer:
 
     def _validate(self) -> Scores:
         """Score each document once, and set the model's threshold to the best for them."""
-        model, processes = self.model, self.accelerator.num_processes
-        own = self.valid[self.accelerator.process_index :: processes]
-        precision = partial(autocast, model.device, self.config.precision)
-        found = model.annotate(own, min(model.thresholds), precision)
+        model, processes = self.model, self.processes
+        own = self.valid[processes.rank :: processes.size]
+        found = model.annotate(own, min(model.decoder.thresholds), self.config.machine.precision)
         pairs = gather_object([(gold, item) for (gold, _), item in zip(own, found, strict=True)])
         gold = [document for document, _ in pairs]
         scores = {
-            threshold: model.score(
-                gold, [model.select(item, threshold, "all") for _, item in pairs]
+            threshold: model.task.score(
+                gold,
+                [model.task.select(item, threshold, "all") for _, item in pairs],
+                model.config.flat(),
             )
-            for threshold in model.thresholds
+            for threshold in model.decoder.thresholds
         }
         model.threshold = max(
-            scores, key=lambda threshold: scores[threshold][model.main_metric]["f1"]
+            scores, key=lambda threshold: scores[threshold][model.architecture.metric]["f1"]
         )
         return scores[model.threshold]
 
     def _report(self, record: dict[str, Any]) -> None:
-        metric = self.model.main_metric
+        metric = self.model.architecture.metric
         console.print(
             f"Epoch {record['epoch']}/{self.config.epochs}: loss {record['loss']:.4g}, validation "
             f"{metric} F1 {100 * record['scores'][metric]['f1']:.2f}, {record['seconds']:.0f} s"
         )
         self.folder.write_history(self.progress.history, metric)
-        if self.config.tensorboard:
+        if self.config.machine.tensorboard:
             from torch.utils.tensorboard import SummaryWriter
 
             with SummaryWriter(self.folder.path / "tensorboard") as writer:
@@ -198,7 +202,7 @@ class Trainer:
 
     def _save(self) -> None:
         self._count_time()
-        if self.accelerator.is_main_process:
+        if self.processes.is_main:
             self.folder.save(self.stepper.optimizer, self.progress)
         self.saved_at = time.monotonic()
 
@@ -208,7 +212,7 @@ def best_epoch(history: Sequence[dict[str, Any]], metric: str) -> dict[str, Any]
     return max(reversed(history), key=lambda epoch: epoch["scores"][metric]["f1"])
 
 
-def is_finished(history: Sequence[dict[str, Any]], config: TrainConfig, metric: str) -> bool:
+def is_finished(history: Sequence[dict[str, Any]], config: RunConfig, metric: str) -> bool:
     if not history:
         return False
     stalled = 0 < config.patience <= len(history) - best_epoch(history, metric)["epoch"]

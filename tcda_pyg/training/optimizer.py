@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.swa_utils import get_ema_multi_avg_fn
+from transformers.optimization import get_linear_schedule_with_warmup
 
-from tcda_pyg.models.base import Model
-from tcda_pyg.models.storage import copy_weights, trainable_weights
-from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.tasks.model import Model
+from tcda_pyg.tasks.storage import copy_weights, trainable_weights
+from tcda_pyg.training.config import OptimizerConfig
 
 
 class Optimizer:
-    def __init__(self, model: Model[Any], config: TrainConfig, total_steps: int) -> None:
+    def __init__(self, model: Model, config: OptimizerConfig, total_steps: int) -> None:
         self.config, self.total_steps = config, total_steps
         self.weights = trainable_weights(model)
         layers = model.encoder.layers
@@ -28,26 +29,22 @@ class Optimizer:
             decay = config.weight_decay if weight.dim() > 1 else 0.0
             groups.setdefault((rate, decay), []).append(weight)
         self.adamw = torch.optim.AdamW(
-            [
-                {"params": own, "peak": rate, "weight_decay": wd}
-                for (rate, wd), own in groups.items()
-            ],
+            [{"params": own, "lr": rate, "weight_decay": wd} for (rate, wd), own in groups.items()],
             fused=True,
         )
+        # Steps count from 1, so that the first one learns. A resumed run needs no schedule state.
+        warmup = min(config.warmup_steps, total_steps // 5)
+        schedule = get_linear_schedule_with_warmup(self.adamw, warmup + 1, total_steps + 1)
+        self.rate_factor = schedule.lr_lambdas[0]
+        # torch's AveragedModel would copy the frozen encoder too.
         averaged = self.weights if config.average_decay else {}
         self.average = {name: weight.detach().clone() for name, weight in averaged.items()}
-
-    def rate_factor(self, step: int) -> float:
-        warmup = min(self.config.warmup_steps, self.total_steps // 5)
-        return min(
-            (step + 1) / (warmup + 1), (self.total_steps - step) / (self.total_steps - warmup)
-        )
 
     @torch.no_grad()
     def step(self, step: int) -> Tensor:
         """Update the weights, and return the gradient's norm."""
         for group in self.adamw.param_groups:
-            group["lr"] = group["peak"] * self.rate_factor(step)
+            group["lr"] = group["initial_lr"] * self.rate_factor(step + 1)
         weights = list(self.weights.values())
         norm = torch.nn.utils.get_total_norm([w.grad for w in weights if w.grad is not None])
         # Fused AdamW divides by grad_scale as it goes, which saves clipping its own pass.
@@ -56,7 +53,7 @@ class Optimizer:
         self.adamw.zero_grad()
         if self.average:
             decay = min(self.config.average_decay, (1 + step) / (10 + step))
-            torch._foreach_lerp_(list(self.average.values()), weights, 1 - decay)
+            get_ema_multi_avg_fn(decay)(list(self.average.values()), weights, step)
         return norm
 
     @contextmanager

@@ -1,7 +1,6 @@
 """Recipes: YAML files of settings, which may build on another and differ by language."""
 
 import hashlib
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from jsonargparse import ArgumentError, ArgumentParser
 
 from tcda_pyg.core.errors import InputError, check_choice
 from tcda_pyg.formats.reading import read_text
-from tcda_pyg.training.config import CHOICE_SETTINGS, TrainConfig
+from tcda_pyg.training.config import CHOICE_SETTINGS, SETTINGS, TrainConfig
 
 RECIPES = Path(__file__).parent / "recipes"
 _LANGUAGES = ("en", "zh")
@@ -50,7 +49,7 @@ def recipe_digest(name: str) -> str:
 
 def typed_settings(settings: dict[str, Any], source: Path | str) -> dict[str, Any]:
     """Check and convert settings exactly as their flags would be."""
-    if unknown := settings.keys() - {field.name for field in fields(TrainConfig)}:
+    if unknown := settings.keys() - SETTINGS.keys():
         raise InputError(f"{source}: {unknown.pop()!r} is no setting; see `tcda train --help`")
     for name in settings.keys() & CHOICE_SETTINGS.keys():
         check_choice(f"{source}: {name}", settings[name], CHOICE_SETTINGS[name])

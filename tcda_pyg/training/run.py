@@ -1,26 +1,23 @@
 """From a recipe and flags to a finished run."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import Accelerator
 from safetensors import SafetensorError
 
 from tcda_pyg.core.console import console
 from tcda_pyg.core.errors import InputError, TrainingError, is_out_of_memory
-from tcda_pyg.datasets.splits import Splits
-from tcda_pyg.models.base import Model
-from tcda_pyg.models.factory import build_model, fit_vocabulary
-from tcda_pyg.models.precision import runs_on_cpu
-from tcda_pyg.models.storage import find_model, load_model
-from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.tasks.model import Model
+from tcda_pyg.tasks.registry import architecture_of
+from tcda_pyg.tasks.storage import find_model, load_model
 from tcda_pyg.training.data import FrozenCache, attach_frozen_states, prepare_graphs
 from tcda_pyg.training.loop import Trainer
+from tcda_pyg.training.processes import Processes
 from tcda_pyg.training.recipe import recipe_digest, typed_settings
 from tcda_pyg.training.run_folder import RunFolder, RunSettings
 from tcda_pyg.training.settings import (
+    Plan,
     check_requirements,
     data_digest,
     resolve_config,
@@ -67,39 +64,15 @@ def train_with_cache(
         raise InputError(f"there is no run in {output} to resume")
     resume = resume and folder.started
     if resume:
-        config, splits = resumed_config(folder, recipe, settings)
+        plan = resumed_config(folder, recipe, settings)
     else:
         folder.check_free(overwrite)
-        recipe, config, splits = resolve_config(recipe, settings)
-        if config.init and find_model(config.init).resolve() == output.resolve():
+        plan = resolve_config(recipe, settings)
+        if plan.run.init and find_model(plan.run.init).resolve() == output.resolve():
             raise InputError(f"--init and --output are both {output}; name another --output")
-    check_requirements(config, splits)
-    accelerator = make_accelerator(config)
+    check_requirements(plan)
     try:
-        with accelerator.local_main_process_first():
-            model = initial_model(config, splits).to(accelerator.device)
-            graphs = prepare_graphs(model, splits.train, labelled=True)
-            valid_graphs = prepare_graphs(model, splits.valid, labelled=False)
-        model.check_labels(graphs)
-        accelerator.wait_for_everyone()
-        if accelerator.is_main_process:
-            if not resume:
-                pinned = replace(config, revision=model.config.revision)
-                digests = data_digest(splits), recipe_digest(str(recipe))
-                folder.start(RunSettings(Path(str(recipe)).stem, pinned, *digests))
-            console.print(
-                f"Training {config.encoder} on {len(splits.train)} documents of {config.data}, "
-                f"validating on {len(splits.valid)}, on {accelerator.device}, into {output}"
-            )
-        accelerator.wait_for_everyone()
-        if config.cache_frozen and config.frozen_layers and model.encoder.packs:
-            attach_frozen_states(model, graphs + valid_graphs, config.precision, frozen_cache)
-        valid: list[tuple[Any, list[Any]]] = [(document, []) for document in splits.valid]
-        for graph in valid_graphs:
-            valid[int(graph.document)][1].append(graph)
-        best = Trainer(model, config, accelerator, folder, graphs, valid).run()
-        accelerator.wait_for_everyone()
-        return best
+        return _carry_out(plan, folder, resume, frozen_cache)
     except (OSError, SafetensorError) as error:
         raise TrainingError(
             f"cannot write the run ({error}). The last good checkpoint in {output} is kept; "
@@ -115,16 +88,45 @@ def train_with_cache(
         ) from None
 
 
-def make_accelerator(config: TrainConfig) -> Accelerator:
-    return Accelerator(cpu=runs_on_cpu(config.device))
+def _carry_out(
+    plan: Plan, folder: RunFolder, resume: bool, frozen_cache: FrozenCache
+) -> dict[str, Any]:
+    run, splits = plan.run, plan.splits
+    processes = Processes.start(run.machine.device)
+    with processes.state.local_main_process_first():
+        model = initial_model(plan)
+        model.network.to(processes.device)
+        graphs = prepare_graphs(model, splits.train, labelled=True)
+        valid_graphs = prepare_graphs(model, splits.valid, labelled=False)
+    model.processor.check_labels(graphs)
+    processes.state.wait_for_everyone()
+    if processes.is_main:
+        if not resume:
+            digests = data_digest(splits), recipe_digest(plan.recipe)
+            folder.start(RunSettings(Path(plan.recipe).stem, model.config, run, *digests))
+        console.print(
+            f"Training {plan.model.encoder.name} on {len(splits.train)} documents of "
+            f"{run.data.name}, validating on {len(splits.valid)}, on {processes.device}, "
+            f"into {folder.path}"
+        )
+    processes.state.wait_for_everyone()
+    if run.machine.cache_frozen and model.encoder.frozen_layers and model.encoder.packs:
+        attach_frozen_states(model, graphs + valid_graphs, run.machine.precision, frozen_cache)
+    valid: list[tuple[Any, list[Any]]] = [(document, []) for document in splits.valid]
+    for graph in valid_graphs:
+        valid[int(graph.document)][1].append(graph)
+    best = Trainer(model, run, processes, folder, graphs, valid).run()
+    processes.state.wait_for_everyone()
+    return best
 
 
-def initial_model(config: TrainConfig, splits: Splits) -> Model[Any]:
-    torch.manual_seed(config.seed)
-    if config.init:
-        model = load_model(find_model(config.init), config)
+def initial_model(plan: Plan) -> Model:
+    torch.manual_seed(plan.run.seed)
+    if plan.run.init:
+        model = load_model(find_model(plan.run.init), plan.model)
     else:
-        model = build_model(config, fit_vocabulary(config, splits.train))
-    if config.checkpointing:
+        vocabulary = architecture_of(plan.model.scheme).vocabulary(plan.model, plan.splits.train)
+        model = Model(plan.model, vocabulary)
+    if plan.run.machine.checkpointing:
         model.encoder.enable_checkpointing()
     return model

@@ -12,12 +12,14 @@ from safetensors.torch import load_file, save_file
 from tcda_pyg.core.atomic import replace_text, replacing
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.reading import get, read_text
-from tcda_pyg.models.storage import CONFIG, ENCODER, WEIGHTS
-from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.tasks.config import ModelConfig
+from tcda_pyg.tasks.registry import model_config
+from tcda_pyg.tasks.storage import CONFIG, ENCODER, WEIGHTS
+from tcda_pyg.training.config import RunConfig, TrainConfig
 from tcda_pyg.training.optimizer import Optimizer
 from tcda_pyg.viz.curves import draw_learning_curve
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS, CHECKPOINT, HISTORY, CURVE = (
     "run.json",
     "checkpoint.safetensors",
@@ -31,9 +33,11 @@ _OWN_FOLDERS = (ENCODER, "tensorboard")
 @dataclass(frozen=True)
 class RunSettings:
     recipe: str
-    config: TrainConfig
+    model: ModelConfig
+    run: RunConfig
     data_digest: str
     recipe_digest: str
+    format_version: int = FORMAT_VERSION
 
 
 @dataclass
@@ -74,18 +78,25 @@ class RunFolder:
                 (self.path / name).unlink(missing_ok=True)
             for name in _OWN_FOLDERS:
                 shutil.rmtree(self.path / name, ignore_errors=True)
-        record = {"format_version": FORMAT_VERSION, **asdict(settings)}
+        record = {
+            "format_version": settings.format_version,
+            "recipe": settings.recipe,
+            "config": settings.model.flat() | settings.run.flat(),
+            "data_digest": settings.data_digest,
+            "recipe_digest": settings.recipe_digest,
+        }
         replace_text(self.path / SETTINGS, json.dumps(record, indent=1) + "\n")
 
     def read_settings(self) -> RunSettings:
         text = read_text(self.path / SETTINGS)
         try:
             record = json.loads(text)
-            if (version := get(record, "format_version", int)) != FORMAT_VERSION:
+            if (version := get(record, "format_version", int)) not in (1, FORMAT_VERSION):
                 raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
-            config = TrainConfig(**get(record, "config", dict))
+            flat = vars(TrainConfig(**get(record, "config", dict)))
+            configs = model_config(flat), RunConfig.from_flat(flat)
             digests = get(record, "data_digest", str), get(record, "recipe_digest", str, "")
-            return RunSettings(get(record, "recipe", str), config, *digests)
+            return RunSettings(get(record, "recipe", str), *configs, *digests, version)
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.path / SETTINGS} is not a usable run: {error}") from None
 

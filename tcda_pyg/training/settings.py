@@ -1,48 +1,82 @@
-"""Works out a run's config, from a recipe and flags or from the run that it resumes."""
+"""Works out a run's configs, from a recipe and flags or from the run that it resumes."""
 
 import hashlib
-from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from tcda_pyg.core.documents import language_of
+from tcda_pyg.core.documents import count_findings, language_of
 from tcda_pyg.core.errors import InputError
-from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.datasets.splits import Splits, load_splits
 from tcda_pyg.graphs.syntax import check_parser
-from tcda_pyg.models.storage import find_model, read_record
-from tcda_pyg.training.config import TrainConfig
+from tcda_pyg.tasks.config import ModelConfig
+from tcda_pyg.tasks.registry import architecture_of, model_config, task_of
+from tcda_pyg.tasks.settings import MODEL_SETTINGS, warn_of_idle
+from tcda_pyg.tasks.storage import find_model, read_record
+from tcda_pyg.training.config import SETTINGS, DataConfig, MachineConfig, RunConfig
 from tcda_pyg.training.recipe import read_recipe, recipe_digest
-from tcda_pyg.training.run_folder import RunFolder
+from tcda_pyg.training.run_folder import FORMAT_VERSION, RunFolder
 
-# What a resumed run may change: none of it changes what is learned, beyond rounding and dropout.
-_FREE_ON_RESUME = {
-    "data", "encoding", "accumulation", "checkpointing", "cache_frozen", "precision", "device",
-    "save_minutes", "tensorboard",
-}  # fmt: skip
+# The data may move, as its digest tells whether it is the same.
+_FREE_ON_RESUME = {"data", "encoding", *MachineConfig().flat()}
 
 
-def resolve_config(recipe: str | None, settings: dict[str, Any]) -> tuple[str, TrainConfig, Splits]:
+class Plan(NamedTuple):
+    recipe: str
+    model: ModelConfig
+    run: RunConfig
+    splits: Splits
+
+
+def resolve_config(recipe: str | None, settings: dict[str, Any]) -> Plan:
     """Read the data, and lay the settings over the recipe for its kind and language."""
     given = (read_recipe(recipe, "en") if recipe else {}) | settings
-    splits = load_splits(given.get("data", "sample"), given.get("encoding", "utf-8"))
-    sentences = isinstance(splits.train[0], Sentence)
+    splits = _load(DataConfig.from_flat(given))
     if recipe is None and given.get("init"):
         recipe = "adapt"
     elif recipe is None:
-        recipe = "sentences" if sentences else "default" if "data" in given else "demo"
-    chosen = read_recipe(recipe, language_of(splits.train))
-    if given.get("init"):
-        chosen |= read_record(find_model(given["init"]))["model"]
-    elif "encoder" in settings:
-        chosen.pop("revision", None)
-    return recipe, TrainConfig(**chosen | settings), splits
+        recipe = task_of(splits.train[0]).recipe if "data" in given else "demo"
+    written = read_recipe(recipe, language_of(splits.train))
+    if "encoder" in settings and "revision" not in settings:
+        written.pop("revision", None)
+    chosen = written | settings
+    if init := chosen.get("init"):
+        chosen = _over_trained(init, chosen, "encoder" in settings)
+    model = model_config(chosen)
+    changed = {name: value for name, value in written.items() if value != SETTINGS[name].default}
+    warn_of_idle(model, changed | settings)
+    return Plan(recipe, model, RunConfig.from_flat(chosen), splits)
 
 
-def resumed_config(
-    folder: RunFolder, recipe: str | None, settings: dict[str, Any]
-) -> tuple[TrainConfig, Splits]:
+def _load(data: DataConfig) -> Splits:
+    return load_splits(data.name, data.encoding)
+
+
+def _over_trained(init: str, chosen: dict[str, Any], encoder_flag: bool) -> dict[str, Any]:
+    """Lay settings over those of a trained model, and refuse what its weights cannot follow.
+
+    What would only change their shapes is refused when they are loaded.
+    """
+    record = read_record(find_model(init))
+    trained = record["model"]
+    fixed = {name for name, item in MODEL_SETTINGS.items() if item.metadata["fixed"]}
+    if trained["scheme"] in architecture_of(chosen.get("scheme", trained["scheme"])).grows_from:
+        fixed.remove("scheme")
+    # A compact model holds no encoder, so the flag may name another copy of it.
+    if not (record["compact"] and encoder_flag):
+        fixed |= {"encoder"}
+    for name in (name for name in trained if name in fixed):
+        if chosen.get(name, trained[name]) != trained[name]:
+            raise InputError(
+                f"--init {init} was trained with --{name} {trained[name]}, and cannot go on with "
+                f"{chosen[name]}; leave out --init, or that setting or the recipe that has it"
+            )
+    if chosen.get("encoder", trained["encoder"]) != trained["encoder"]:
+        trained["revision"] = None
+    return trained | chosen
+
+
+def resumed_config(folder: RunFolder, recipe: str | None, settings: dict[str, Any]) -> Plan:
     stored = folder.read_settings()
     if recipe and Path(recipe).stem != stored.recipe:
         raise InputError(
@@ -52,40 +86,40 @@ def resumed_config(
         raise InputError(
             f"{recipe} has changed since {folder.path} was started; name another --output"
         )
-    config = replace(stored.config, **settings)
-    splits = load_splits(config.data, config.encoding)
-    for name, value in asdict(stored.config).items():
+    run = stored.run.updated(**settings)
+    splits = _load(run.data)
+    for name, value in (stored.model.flat() | stored.run.flat()).items():
         if name not in _FREE_ON_RESUME and settings.get(name, value) != value:
             raise InputError(
                 f"{folder.path} was started with --{name} {value}, and cannot resume with "
                 f"{settings[name]}; to train on from its model, use --init {folder.path}"
             )
-    if data_digest(splits) != stored.data_digest:
-        raise InputError(f"{config.data} is not the data that {folder.path} was started on")
-    return config, splits
+    if data_digest(splits, stored.format_version) != stored.data_digest:
+        raise InputError(
+            f"{run.data.name} is not the data that {folder.path} was started on: its text or "
+            "labels differ; name another --output"
+        )
+    return Plan(stored.recipe, stored.model, run, splits)
 
 
-def data_digest(splits: Splits) -> str:
-    """Identify the data by its texts and numbers of labels, which no later release will change."""
-    summary = [
-        (item.text, len(item.opinions))
-        if isinstance(item, Sentence)
-        else ([u.text for u in item.utterances], len(item.quadruples))
-        for item in (*splits.train, *splits.valid)
-    ]
+def data_digest(splits: Splits, format_version: int = FORMAT_VERSION) -> str:
+    """Identify the data by its texts and labels. Folders of version 1 only counted the labels."""
+    documents = *splits.train, *splits.valid
+    summary: list[Any] = [task_of(item).labels(item) for item in documents]
+    if format_version == 1:
+        pairs = zip(summary, documents, strict=True)
+        summary = [(labels[0], count_findings(item)) for labels, item in pairs]
     return hashlib.sha256(ascii(summary).encode()).hexdigest()
 
 
-def check_requirements(config: TrainConfig, splits: Splits) -> None:
-    if config.reads_sentences != isinstance(splits.train[0], Sentence):
-        held, recipe = (
-            ("conversations", "default") if config.reads_sentences else ("sentences", "sentences")
-        )
+def check_requirements(plan: Plan) -> None:
+    held = task_of(plan.splits.train[0])
+    if architecture_of(plan.model.scheme).task is not held:
         raise InputError(
-            f"{config.data} holds {held}, which --scheme {config.scheme} cannot read; "
-            f"try --recipe {recipe}"
+            f"{plan.run.data.name} holds {held.reads}, which --scheme {plan.model.scheme} cannot "
+            f"read; try --recipe {held.recipe}"
         )
-    if config.parser:
-        check_parser(config.parser)
-    if config.tensorboard and find_spec("tensorboard") is None:
+    if parser := plan.model.flat().get("parser"):
+        check_parser(parser)
+    if plan.run.machine.tensorboard and find_spec("tensorboard") is None:
         raise InputError('--tensorboard needs TensorBoard: pip install ".[tensorboard]"')

@@ -2,9 +2,9 @@ import pytest
 import torch
 
 from tcda_pyg import InputWarning, write_results
-from tcda_pyg.graphs.grid_scheme import decode_grids, encode_grids
 from tcda_pyg.graphs.labels import Labels, RoleSpan, TokenTuple
-from tcda_pyg.graphs.span_scheme import _best_of_overlapping, _overlapping
+from tcda_pyg.tasks.quadruples.grid.scheme import decode_grids, encode_grids
+from tcda_pyg.tasks.quadruples.spans.scheme import _best_of_overlapping, _overlapping
 
 
 def through_the_grid(*spans):

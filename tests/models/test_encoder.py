@@ -4,8 +4,8 @@ from torch.testing import assert_close
 from transformers import AutoModel
 
 from tcda_pyg import InputError, InputWarning
+from tcda_pyg.encoders.dropout import Dropout
 from tcda_pyg.graphs.schema import IN_SEQUENCE
-from tcda_pyg.models.dropout import Dropout
 from tcda_pyg.training.data import attach_frozen_states
 from tests.tiny import graphs_of, save_encoder, tiny_model, tree
 

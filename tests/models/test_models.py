@@ -5,7 +5,7 @@ import torch
 from torch.testing import assert_close
 
 from tcda_pyg import InputWarning
-from tcda_pyg.models.precision import autocast
+from tcda_pyg.encoders.precision import autocast
 from tcda_pyg.training.recipe import recipe_names
 from tests.tiny import SENTENCES, THREADS, graphs_of, learn_by_heart, tiny_model, tree
 

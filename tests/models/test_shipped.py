@@ -2,7 +2,7 @@ import pytest
 
 from tcda_pyg import Extractor
 from tcda_pyg.datasets import load_split
-from tcda_pyg.models.storage import find_model, read_record
+from tcda_pyg.tasks.storage import find_model, read_record
 
 pytestmark = pytest.mark.parametrize("language", ["en", "zh"])
 

@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from tcda_pyg import Extractor, InputError
-from tcda_pyg.models import storage
+from tcda_pyg.tasks import storage
 from tests.tiny import THREADS, learn_by_heart
 
 

@@ -1,0 +1,36 @@
+"""Where a model runs, and in which number format."""
+
+from contextlib import AbstractContextManager
+from typing import Any, Literal
+
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from tcda_pyg.core.errors import InputError
+
+Precision = Literal["auto", "fp32", "bf16"]
+
+
+def runs_on_cpu(device: Literal["auto", "cpu", "cuda"]) -> bool:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("--device cuda was asked for, but torch finds no CUDA device")
+    return device == "cpu" or not torch.cuda.is_available()
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Tell whether the hardware computes in bf16. Emulating it is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def autocast(device: torch.device, precision: Precision) -> AbstractContextManager[Any]:
+    enabled = precision == "bf16" or (precision == "auto" and has_bf16(device))
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+def without_cudnn_attention() -> AbstractContextManager[Any]:
+    """cuDNN plans anew for each shape of attention, and packed batches seldom repeat one."""
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )

@@ -1,1 +1,0 @@
-"""The models, assembled from the layers. They are internal: use ``Extractor`` and ``train``."""

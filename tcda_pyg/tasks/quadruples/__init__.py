@@ -1,0 +1,1 @@
+"""Sentiment quadruples in conversations, by TCDA."""

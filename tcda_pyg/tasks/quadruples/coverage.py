@@ -1,0 +1,35 @@
+"""What a labelling scheme keeps of the gold labels: the score of a perfect model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from torch_geometric.data import HeteroData
+
+from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.encoders.encoder import MAX_LENGTH
+from tcda_pyg.encoders.loading import load_tokenizer
+from tcda_pyg.graphs.labels import Labels
+from tcda_pyg.graphs.tokens import Tokenizer
+from tcda_pyg.tasks.base import Coverage
+from tcda_pyg.tasks.quadruples.config import ThreadConfig
+from tcda_pyg.tasks.quadruples.decoder import WindowDecoder
+from tcda_pyg.tasks.quadruples.processor import graph_builder
+from tcda_pyg.tasks.quadruples.task import QUADRUPLES
+
+
+def window_coverage(
+    gold: Sequence[Conversation],
+    config: ThreadConfig,
+    options: Mapping[str, Any],
+    round_trip: Callable[[HeteroData], Labels],
+    decoder: WindowDecoder[Any, Any],
+) -> Coverage:
+    """Score gold to labels to gold, on the tokens of ``options["encoder"]`` or else on words."""
+    encoder = options.get("encoder")
+    tokenizer = Tokenizer(encoder and load_tokenizer(encoder), config.encoder.word_spaces)
+    builder = graph_builder(config, tokenizer, MAX_LENGTH)
+    found = [
+        decoder.join(item, (decoder.place(item, g, round_trip(g)) for g in builder(item)))
+        for item in gold
+    ]
+    return Coverage(QUADRUPLES.score(gold, found, options))

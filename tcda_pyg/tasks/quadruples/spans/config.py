@@ -1,0 +1,23 @@
+from dataclasses import dataclass
+
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.core.settings import setting
+from tcda_pyg.tasks.quadruples.config import ThreadConfig
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpansConfig(ThreadConfig):
+    width: int = setting(256, "The width of the span model.")
+    max_span_tokens: int = setting(20, "The longest span, in encoder tokens.", least=1)
+    extra_candidates: int = setting(
+        10, "The unlikely spans of each role that are linked besides the likely ones.", least=1
+    )
+    link_layers: int = setting(2, "The transformer layers over candidate spans.", least=0)
+    span_weight: float = setting(
+        0.5, "The power of its spans' probabilities in a tuple's score.", least=0
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.width < 8 or self.width % 8:
+            raise InputError(f"--width must be a positive multiple of 8, not {self.width}")

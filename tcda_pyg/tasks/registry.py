@@ -1,0 +1,30 @@
+"""The one list of models. Flags, recipes, storage and the commands all follow from it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.tasks.base import Architecture, Task
+from tcda_pyg.tasks.config import ModelConfig
+from tcda_pyg.tasks.quadruples.grid import GRID
+from tcda_pyg.tasks.quadruples.spans import SPANS
+from tcda_pyg.tasks.sentences.biaffine import BIAFFINE
+from tcda_pyg.tasks.sentences.labeler import LABELER
+
+ARCHITECTURES = (SPANS, GRID, BIAFFINE, LABELER)
+SCHEMES = {scheme: item for item in ARCHITECTURES for scheme in item.schemes}
+
+
+def architecture_of(scheme: str) -> Architecture:
+    if scheme not in SCHEMES:
+        raise InputError(f"--scheme must be one of {', '.join(SCHEMES)}, not {scheme!r}")
+    return SCHEMES[scheme]
+
+
+def model_config(settings: Mapping[str, Any]) -> ModelConfig:
+    """Return the config of the model that ``scheme`` names, from those settings that it has."""
+    return architecture_of(settings.get("scheme", ModelConfig.scheme)).config.from_flat(settings)
+
+
+def task_of(document: object) -> Task[Any]:
+    return next(item.task for item in ARCHITECTURES if isinstance(document, item.task.document))

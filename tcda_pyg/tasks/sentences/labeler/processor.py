@@ -1,0 +1,47 @@
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch_geometric.data import Batch, HeteroData
+
+from tcda_pyg.encoders.encoder import Encoder, Sequences
+from tcda_pyg.ssa.arcs import Arcs
+from tcda_pyg.tasks.base import Vocabulary
+from tcda_pyg.tasks.sentences.labeler.config import LabelerConfig
+from tcda_pyg.tasks.sentences.processor import UNSEEN, GoldArcs, SentenceProcessor, Words
+
+
+class LabelerBatch(NamedTuple):
+    sequences: Sequences
+    words: Words
+    gold_arcs: GoldArcs | None
+    gold_labels: Tensor | None  # [words, parts of a label]
+
+
+def label_parts(vocabulary: Vocabulary) -> Vocabulary:
+    """Return the values of each part of a label that is predicted apart."""
+    return {key: values for key, values in vocabulary.items() if key != "relations"}
+
+
+class LabelerProcessor(SentenceProcessor[LabelerBatch]):
+    def __init__(self, config: LabelerConfig, encoder: Encoder, vocabulary: Vocabulary) -> None:
+        super().__init__(config, encoder, vocabulary)
+        self.encoding, self.unit = config.encoding, config.label_unit
+        self.parts = list(label_parts(vocabulary))
+
+    def add_labels(self, graph: HeteroData, arcs: Arcs) -> None:
+        labels, relations = self.encoding.encode(arcs, graph["word"].num_nodes - 1)
+        super().add_labels(graph, relations)
+        rows = [[UNSEEN] * len(self.parts)]
+        for label in labels:
+            parts = zip(self.parts, self.encoding.split(label, self.unit), strict=True)
+            rows.append([self.classes[key].get(part, UNSEEN) for key, part in parts])
+        graph["word"].y = torch.tensor(rows)
+
+    def batch(self, graphs: Batch) -> LabelerBatch:
+        return LabelerBatch(
+            self.encoder.sequences(graphs),
+            Words.of(graphs),
+            GoldArcs.of(graphs),
+            graphs["word"].get("y"),
+        )
