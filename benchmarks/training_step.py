@@ -18,11 +18,14 @@ from tcda_pyg.datasets import load_split
 from tcda_pyg.datasets.splits import Splits
 from tcda_pyg.encoders.precision import has_bf16
 from tcda_pyg.environment import set_default_environment
-from tcda_pyg.training import TrainConfig
+from tcda_pyg.tasks.registry import model_config
+from tcda_pyg.training.config import RunConfig
 from tcda_pyg.training.data import attach_frozen_states, prepare_graphs
 from tcda_pyg.training.loop import Stepper
+from tcda_pyg.training.processes import Processes
 from tcda_pyg.training.recipe import read_recipe
-from tcda_pyg.training.run import initial_model, make_accelerator
+from tcda_pyg.training.run import initial_model
+from tcda_pyg.training.settings import Plan
 
 BATCH = 2
 CPU_TARGETS = {"paper fp32": 0.85, "paper bf16": 0.40, "default bf16": 0.25}
@@ -40,13 +43,15 @@ def contender(
         return lambda step: yardstick.step(batches[step])
     recipe, precision = name.split()
     settings = {"encoder": encoder, "revision": None, "precision": precision}
-    config = TrainConfig(**read_recipe(recipe, language_of(dialogues)) | settings)
-    accelerator = make_accelerator(config)
-    model = initial_model(config, Splits(dialogues, [])).to(accelerator.device)
+    settings = read_recipe(recipe, language_of(dialogues)) | settings
+    config = RunConfig.from_flat(settings)
+    processes = Processes.start(config.machine.device)
+    model = initial_model(Plan(recipe, model_config(settings), config, Splits(dialogues, [])))
+    model.network.to(processes.device)
     graphs = prepare_graphs(model, dialogues, labelled=True)
-    if config.frozen_layers:
-        attach_frozen_states(model, graphs, config.precision, {})
-    stepper = Stepper(model, config, accelerator, total_steps=10_000)
+    if model.encoder.frozen_layers:
+        attach_frozen_states(model, graphs, config.machine.precision, {})
+    stepper = Stepper(model, config, processes, total_steps=10_000)
     shares = [[g for g in graphs if int(g.document) // BATCH == n] for n in range(len(dialogues))]
     steps = count()
     return lambda step: stepper(shares[step], next(steps))

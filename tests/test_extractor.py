@@ -88,12 +88,12 @@ def test_what_would_be_misread_is_refused(extractor, thread_model):
 
 def test_every_part_of_a_long_post_and_a_large_tree_is_read(encoder, tmp_path):
     model = tiny_model("demo", encoder, max_span_tokens=1, max_candidates=128)
-    model.span_score.bias.data = torch.tensor([10.0, -10, -10])
+    model.network.span_score.bias.data = torch.tensor([10.0, -10, -10])
     posts = [(-1, "a", "the screen . " * 200), *((i // 2, "b", "the") for i in range(40))]
     posts += [(i, "c", "the") for i in range(40, 80)]
     conversation = thread("large", posts)
-    graphs = model.graphs(conversation, labelled=False)
-    (found,) = model.annotate([(conversation, graphs)], 1.0, torch.no_grad)
+    graphs = model.processor.graphs(conversation, labelled=False)
+    (found,) = model.annotate([(conversation, graphs)], 1.0, "fp32")
     assert len(found.spans) == 600 + 80
 
 
@@ -146,3 +146,20 @@ def test_the_wrong_kind_of_input_is_named(extractor, tmp_path):
         extractor.evaluate(SENTENCES)
     with pytest.raises(InputError, match="no utterances"):
         extractor.predict(Conversation("empty", ()))
+
+
+def test_parts_joined_after_a_stop_equal_the_whole(thread_model):
+    posts = [(-1, "a", "Thinking of the Nova 5.")] + [
+        (0, "b", "Its battery life is really superb.")
+    ] * 30
+    large, extractor = (
+        thread("large", posts),
+        Extractor.from_pretrained(thread_model, precision="fp32"),
+    )
+    first = next(extractor.stream_parts([large], batch_tokens=1))
+    *rest, other = extractor.stream_parts([large, THREADS[1]], skip=1, batch_tokens=1)
+    assert [part[3] for part in (first, *rest, other)] == [False, False, True, True]
+    tuples, spans = ([x for part in (first, *rest) for x in part[i]] for i in (1, 2))
+    [whole] = extractor.stream(large, everything=True, batch_tokens=1)
+    assert whole.quadruples
+    assert extractor.join_parts(large, tuples, spans, everything=True) == whole

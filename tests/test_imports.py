@@ -10,7 +10,7 @@ import tcda_pyg
 
 PACKAGE = Path(tcda_pyg.__file__).parent
 # Each may import only from those after it.
-LAYERS = ["cli", "review", "extractor", "training", "models", "tasks", "encoders", "datasets"]
+LAYERS = ["cli", "review", "extractor", "training", "tasks", "encoders", "datasets"]
 LAYERS += ["viz", "analysis", "metrics", "ssa", "graphs", "nn", "formats", "core", "environment"]
 
 
@@ -75,7 +75,7 @@ def test_heavy_libraries_load_only_where_needed(code, absent):
 
 
 @pytest.mark.parametrize(
-    "name", ["", ".nn", ".graphs", ".ssa", ".metrics", ".viz", ".datasets", ".training"]
+    "name", ["", ".nn", ".graphs", ".ssa", ".metrics", ".viz", ".datasets", ".training", ".tasks"]
 )
 def test_every_export_exists_and_is_documented(name):
     module = import_module(f"tcda_pyg{name}")

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -32,8 +33,13 @@ def checkout(tmp_path, monkeypatch, encoder, thread_model):
     shutil.copy(ROOT / "docs/comments.csv", tmp_path)
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     for name, files in BENCHMARKS.items():
-        for file in files.values():
-            write_results(THREADS if "diaasq" in name else SENTENCES, f"datasets/{file.path}")
+        for file in chain(*files.values()):
+            path = Path("datasets", file.path)
+            if "dmaste" in name:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text("The staff is clean####[([1], [3], 'POS')]\n")
+            else:
+                write_results(THREADS if "diaasq" in name else SENTENCES, path)
 
     monkeypatch.setattr(storage, "SHIPPED", tmp_path / "shipped")
     for language in ("en", "zh"):
@@ -45,7 +51,9 @@ def checkout(tmp_path, monkeypatch, encoder, thread_model):
     tiny = TINY | {"encoder": encoder, "revision": None, "parser": None, "epochs": 1}
     resolve = run.resolve_config
     monkeypatch.setattr(run, "resolve_config", lambda name, given: resolve(name, given | tiny))
-    monkeypatch.setattr("tcda_pyg.cli.coverage._GRID_TOKENIZERS", {"en": encoder, "zh": encoder})
+    monkeypatch.setattr(
+        "tcda_pyg.tasks.quadruples.grid._TOKENIZERS", {"en": encoder, "zh": encoder}
+    )
 
 
 @pytest.mark.filterwarnings("ignore::tcda_pyg.InputWarning")

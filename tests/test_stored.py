@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tcda_pyg import Extractor, read_conversations, write_results
+from tcda_pyg import Extractor, read_conversations, read_sentences, write_results
 from tcda_pyg.training import train
 
 STORED = Path(__file__).parent / "stored"
@@ -21,9 +21,17 @@ def test_native_lines_of_version_1_open_whole(tmp_path):
     assert again == stored
 
 
-def test_a_model_of_version_1_predicts_what_it_did():
-    stored = read_conversations(STORED / "model-v1/predictions.jsonl")
-    found = Extractor.from_pretrained(STORED / "model-v1", precision="fp32").predict(stored)
+@pytest.fixture
+def beside_the_encoder(monkeypatch):
+    """The compact model names its encoder by a relative path."""
+    monkeypatch.chdir(STORED / "run-v1")
+
+
+@pytest.mark.usefixtures("beside_the_encoder")
+@pytest.mark.parametrize("name", ["model-v1", "model-v1-compact", "model-v1-grid"])
+def test_a_model_of_version_1_predicts_what_it_did(name):
+    stored = read_conversations(STORED / name / "predictions.jsonl")
+    found = Extractor.from_pretrained(STORED / name, precision="fp32").predict(stored)
     before, now = (
         {(q.spans, q.sentiment): q.score for item in results for q in item.quadruples}
         for results in (stored, found)
@@ -32,8 +40,18 @@ def test_a_model_of_version_1_predicts_what_it_did():
     assert now == pytest.approx(before, abs=1e-4)
 
 
-def test_an_interrupted_run_of_version_1_resumes(tmp_path, monkeypatch):
+def test_a_biaffine_model_of_version_1_predicts_what_it_did():
+    stored = read_sentences(STORED / "model-v1-biaffine/predictions.jsonl")
+    extractor = Extractor.from_pretrained(STORED / "model-v1-biaffine", precision="fp32")
+    assert any(sentence.opinions for sentence in stored)
+    assert extractor.predict(stored) == stored
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_interrupted_run_resumes(tmp_path, monkeypatch, version):
     monkeypatch.chdir(shutil.copytree(STORED / "run-v1", tmp_path / "run"))
+    # Version 2 differs from version 1 in this one file.
+    shutil.copy(STORED / f"run-v{version}/run.json", "run.json")
     first = Path("scores.jsonl").read_text()
     best = train(".", resume=True)
     assert Path("scores.jsonl").read_text().startswith(first)

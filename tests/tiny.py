@@ -96,7 +96,7 @@ def save_encoder(folder, kind="bert", positions=128):
     texts = [u.text for c in THREADS for u in c.utterances] + [s.text for s in SENTENCES]
     words = sorted({text[a:b].lower() for text in texts for a, b in split_words(text)})
     shape = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-    if kind == "roberta":
+    if "roberta" in kind or kind == "camembert":
         pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
         pieces += sorted(pre_tokenizers.ByteLevel.alphabet())
         tokenizer = transformers.RobertaTokenizer({p: i for i, p in enumerate(pieces)}, [])
@@ -112,6 +112,8 @@ def save_encoder(folder, kind="bert", positions=128):
         max_position_embeddings=positions,
         **shape,
     )
+    if kind == "modernbert":
+        config.sliding_window, config.pad_token_id = 2, 0
     if kind == "distilbert":
         config.hidden_dim = 64
     torch.manual_seed(0)

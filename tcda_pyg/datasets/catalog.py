@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 _RAW = "https://raw.githubusercontent.com"
 _DIAASQ = f"{_RAW}/unikcc/DiaASQ/a7e3e35b07ca618f8e72d0e59b2ee38e860e45ac/data/dataset"
+_DMASTE = f"{_RAW}/NJUNLP/DMASTE/1be462cd7dd1479b314cc85234a59e8bc7cdf89b"
 _SEMEVAL = (
     f"{_RAW}/jerbarnes/semeval22_structured_sentiment/aa65f2c9fd65a1b7f31b96878da8912b8ff3f67c/data"
 )
@@ -15,22 +16,31 @@ class RemoteFile(NamedTuple):
     path: str  # below the data folder
 
 
-def _files(url: str, folder: str, names: list[str], ids: tuple[str, ...]) -> dict[str, RemoteFile]:
+# The files of each split.
+Benchmark = dict[str, list[RemoteFile]]
+
+
+def _files(url: str, folder: str, names: list[str], ids: tuple[str, ...]) -> Benchmark:
     return {
-        split: RemoteFile(f"{url}/{name}.json", blob_id, f"{folder}/{name}.json")
+        split: [RemoteFile(f"{url}/{name}.json", blob_id, f"{folder}/{name}.json")]
         for split, name, blob_id in zip(("train", "valid", "test"), names, ids, strict=True)
     }
 
 
-def _diaasq(name: str, *ids: str) -> dict[str, RemoteFile]:
+def _diaasq(name: str, *ids: str) -> Benchmark:
     return _files(f"{_DIAASQ}/{name}", f"diaasq/{name}", ["train", "valid", "test"], ids)
 
 
-def _semeval(name: str, *ids: str) -> dict[str, RemoteFile]:
+def _semeval(name: str, *ids: str) -> Benchmark:
     return _files(f"{_SEMEVAL}/{name}", f"semeval22/{name}", ["train", "dev", "test"], ids)
 
 
-BENCHMARKS = {
+def _dmaste(name: str, **ids: str) -> list[RemoteFile]:
+    paths = {f"dataset/{domain}/{name}.txt": blob_id for domain, blob_id in ids.items()}
+    return [RemoteFile(f"{_DMASTE}/{path}", id, f"dmaste/{path}") for path, id in paths.items()]
+
+
+BENCHMARKS: dict[str, Benchmark] = {
     "diaasq-en": _diaasq(
         "jsons_en",
         "fef3e0dd875aa41c4ee0ee1d2f18e9e14817f170",
@@ -43,6 +53,31 @@ BENCHMARKS = {
         "3c8bfb40017d88ab6d7c953d90ff819b2b090cf3",
         "405591ca6dc3d07520a37c5b18c7080b1642290a",
     ),
+    "dmaste": {
+        "train": _dmaste(
+            "train",
+            beauty="5a589267da03e0a1d768e1e14299eca4678eb270",
+            electronics="d4ef2b18a73d14d3c7ff07e066e12f1a0b612943",
+            fashion="3f9ae716b07aef813ef40a668a26682c74dbb3b9",
+            home="380ebce48d37af2baa76d43148804eb5994c4424",
+        ),
+        "valid": _dmaste(
+            "dev",
+            beauty="7cc309753e9b0df2986195a81486494438122675",
+            electronics="1d7b4eae07ae202226809809e231c92aa086dbbf",
+            fashion="e07c6b8caea12836d882897304eed1b8d42c8c49",
+            home="d9cf09bc66a0045799c56d325fb603eb8300eda1",
+        ),
+    },
+    "dmaste-unseen": {
+        "valid": _dmaste(
+            "dev",
+            book="a2fd2bee535c5576e0f484648dd0b706d8755279",
+            grocery="455e09a914aa6bfb6174fd1fbd478737f77abf19",
+            pet="ef746d4754870dfbb904d62138fa669774745f83",
+            toy="a1707e9e9817633b042094a5b8daa78305f1c135",
+        )
+    },
     "multibooked-ca": _semeval(
         "multibooked_ca",
         "eaae4ff4ccdc0df67916d54971120e1567f3e658",

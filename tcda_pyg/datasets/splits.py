@@ -25,6 +25,8 @@ class Splits(NamedTuple):
 
     train: Sequence[Any]
     valid: Sequence[Any]
+    # The training documents of each further corpus.
+    mixed: Sequence[Sequence[Any]] = ()
 
 
 def benchmark_name(data: str) -> str | None:
@@ -32,47 +34,56 @@ def benchmark_name(data: str) -> str | None:
     return name if name in BENCHMARKS and not Path(data).exists() else None
 
 
-def split_file(data: str, split: str) -> Path | None:
-    """Return the file of a split of a benchmark, of the sample, or of a folder."""
+def split_files(data: str, split: str) -> list[Path]:
+    """Return the files of a split of a benchmark, of the sample, or of a folder."""
     if name := benchmark_name(data):
-        return fetch(BENCHMARKS[name][split])
+        return [fetch(file) for file in BENCHMARKS[name].get(split, [])]
     path = SAMPLE if data == "sample" else Path(data)
     if path.is_file():
-        return path if split == "train" else None
+        return [path] if split == "train" else []
     if not path.is_dir():
         raise InputError(
             f"--data {data} is no file or folder, nor one of: sample, {', '.join(BENCHMARKS)}"
         )
-    found = sorted(
-        file
-        for file in path.iterdir()
-        if file.stem.lower() in _FILE_NAMES[split] and file.suffix.lower() in (".json", ".jsonl")
-    )
+    found = [file for file in _data_files(path) if file.stem.lower() in _FILE_NAMES[split]]
     if len(found) > 1:
         raise InputError(f"both {found[0]} and {found[1]} could be the {split} split; keep one")
-    return found[0] if found else None
+    return found or (_data_files(path / split) if (path / split).is_dir() else [])
+
+
+def _data_files(folder: Path) -> list[Path]:
+    files = sorted(folder.iterdir())
+    structured = [file for file in files if file.suffix.lower() in (".json", ".jsonl")]
+    return structured or [file for file in files if file.suffix.lower() == ".txt"]
 
 
 def load_split(data: str, split: Literal["train", "valid", "test"]) -> Sequence[Any]:
     """Return the conversations or sentences of a split of a benchmark, ``"sample"`` or a folder."""
     if split not in _FILE_NAMES:
         raise InputError(f"the split must be one of {', '.join(_FILE_NAMES)}, not {split!r}")
-    if (path := split_file(data, split)) is None:
+    if not (files := split_files(data, split)):
         raise InputError(f"{data} has no {split} split")
-    return read_documents(path)
+    return [document for file in files for document in read_documents(file)]
 
 
-def load_splits(data: str, encoding: str = "utf-8") -> Splits:
-    """Read the splits. Without a validation file, a fifth of the documents is set aside."""
-    if (train_file := split_file(data, "train")) is None:
-        raise InputError(f"{data} has no train.json or train.jsonl")
-    train = list(read_labelled(train_file, encoding))
-    if valid_file := split_file(data, "valid"):
-        valid = list(read_labelled(valid_file, encoding))
-        if type(valid[0]) is not type(train[0]):
-            raise InputError(f"{train_file} and {valid_file} hold different kinds of data")
+def load_labelled(data: str, split: str, encoding: str = "utf-8") -> list[Any]:
+    """Return a split that must have labels. A single file is taken whole."""
+    files = [Path(data)] if Path(data).is_file() else split_files(data, split)
+    if not files:
+        raise InputError(f"{data} has no {split}.json or {split}.jsonl")
+    return [document for file in files for document in read_labelled(file, encoding)]
+
+
+def load_splits(
+    data: str, encoding: str = "utf-8", valid_data: str | None = None, corpora: Sequence[str] = ()
+) -> Splits:
+    """Read the splits. Without validation data, a fifth of the documents is set aside."""
+    train = load_labelled(data, "train", encoding)
+    mixed = [load_labelled(name, "train", encoding) for name in corpora]
+    if valid_data or split_files(data, "valid"):
+        valid = load_labelled(valid_data or data, "valid", encoding)
     elif len(train) < 2:
-        raise InputError(f"{train_file} has one document; training and validation need one each")
+        raise InputError(f"{data} has one document; training and validation need one each")
     else:
         # The split does not follow --seed, so that runs stay comparable.
         random.Random(0).shuffle(train)
@@ -83,4 +94,7 @@ def load_splits(data: str, encoding: str = "utf-8") -> Splits:
                 f"only {size} of the documents can be set aside for validation, so its scores, "
                 "and the threshold chosen by them, are mostly chance; label a few dozen"
             )
-    return Splits(train, valid)
+    for name, documents in zip([valid_data or data, *corpora], [valid, *mixed], strict=True):
+        if any(type(document) is not type(train[0]) for document in (*train, *documents)):
+            raise InputError(f"the files of {data} and {name} hold different kinds of data")
+    return Splits(train, valid, mixed)

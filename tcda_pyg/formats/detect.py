@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.formats.aste import is_aste, read_aste
 from tcda_pyg.formats.columns import NoTextColumn, check_named
 from tcda_pyg.formats.convokit import is_convokit, read_convokit
 from tcda_pyg.formats.diaasq import read_diaasq
@@ -44,6 +45,10 @@ def read_file(hints: Hints, reading: Reading) -> list[list[Post]]:
     if suffix in _JSON or _JSON_START.match(text):
         reading.format = "JSON posts"
         return [read_records(json_records(text, reading), hints, reading)]
+    if is_aste(text):
+        reading.format = "ASTE"
+        read_aste(text, hints.id_prefix, reading)
+        return []
     if is_whatsapp(text):
         reading.format = "WhatsApp"
         hints = replace(hints, chat=hints.chat is not False)

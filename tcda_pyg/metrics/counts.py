@@ -16,11 +16,13 @@ class Counts:
 
     def add(self, gold: Set[Hashable], predicted: Set[Hashable]) -> None:
         """Count exact matches between the sets of one document."""
-        matches = len(gold & predicted)
+        self.add_matches(len(gold & predicted), len(gold), len(predicted))
+
+    def add_matches(self, matches: int, gold: int, predicted: int) -> None:
         self.predicted_credit += matches
         self.gold_credit += matches
-        self.predicted += len(predicted)
-        self.gold += len(gold)
+        self.predicted += predicted
+        self.gold += gold
 
     def scores(self) -> dict[str, float]:
         precision = self.predicted_credit / self.predicted if self.predicted else 0.0

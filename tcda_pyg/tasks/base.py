@@ -161,6 +161,7 @@ class Architecture:
         coverage: Scores what its labels keep of gold documents, given a config and the flags.
         vocabulary: Takes its label sets from a config and the training documents.
         grows_from: The schemes whose trained weights are a part of its own, for ``--init``.
+        follows_corpora: Whether its loss follows what a corpus declares about its labels.
     """
 
     schemes: tuple[str, ...]
@@ -171,3 +172,4 @@ class Architecture:
     coverage: Callable[[Sequence[Any], Any, Mapping[str, Any]], Coverage]
     vocabulary: Callable[[Any, Sequence[Any]], Vocabulary] = lambda config, documents: {}
     grows_from: tuple[str, ...] = ()
+    follows_corpora: bool = False

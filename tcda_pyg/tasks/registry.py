@@ -6,12 +6,13 @@ from typing import Any
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.tasks.base import Architecture, Task
 from tcda_pyg.tasks.config import ModelConfig
+from tcda_pyg.tasks.quadruples.choices import CHOICES
 from tcda_pyg.tasks.quadruples.grid import GRID
 from tcda_pyg.tasks.quadruples.spans import SPANS
 from tcda_pyg.tasks.sentences.biaffine import BIAFFINE
 from tcda_pyg.tasks.sentences.labeler import LABELER
 
-ARCHITECTURES = (SPANS, GRID, BIAFFINE, LABELER)
+ARCHITECTURES = (SPANS, CHOICES, GRID, BIAFFINE, LABELER)
 SCHEMES = {scheme: item for item in ARCHITECTURES for scheme in item.schemes}
 
 

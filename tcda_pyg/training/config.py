@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, make_dataclass
 from typing import Any, Literal, get_origin
 
 from tcda_pyg.core.settings import Config, flag_of, setting
+from tcda_pyg.datasets.corpus import Corpus
 from tcda_pyg.tasks.registry import SCHEMES, architecture_of, model_config
 from tcda_pyg.tasks.settings import MODEL_SETTINGS
 
@@ -16,6 +17,22 @@ class DataConfig(Config):
         flag="data",
     )
     encoding: str = setting("utf-8", "The text encoding of the data files.")
+    valid: str | None = setting(
+        None, "The file, folder or benchmark to validate on, instead of that of --data."
+    )
+    corpora: list[dict[str, Any]] | None = setting(
+        None,
+        "Further corpora to train on, as in '[{data: dmaste, weight: 0.5, unlabelled: [targets], "
+        "convention: 1}]'.",
+    )
+
+    @property
+    def names(self) -> str:
+        return ", ".join([self.name, *(corpus.data for corpus in self.mixed)])
+
+    @property
+    def mixed(self) -> list[Corpus]:
+        return [Corpus.from_entry(entry) for entry in self.corpora or ()]
 
 
 @dataclass(frozen=True, kw_only=True)

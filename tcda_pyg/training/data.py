@@ -8,7 +8,7 @@ import torch
 from torch_geometric.data import HeteroData
 
 from tcda_pyg.core.console import progress_bar
-from tcda_pyg.encoders.precision import Precision, autocast
+from tcda_pyg.encoders.precision import Precision, autocast, without_cudnn_attention
 from tcda_pyg.graphs.schema import IN_SEQUENCE
 from tcda_pyg.tasks.model import Model
 
@@ -43,6 +43,6 @@ def attach_frozen_states(
             inputs = graph["token"].input_id, store.edge_index, store.position, store.subtree
             key = hashlib.sha256(b"".join(x.numpy().tobytes() for x in inputs)).digest()
             if key not in known:
-                with autocast(model.device, precision):
+                with autocast(model.device, precision), without_cudnn_attention():
                     known[key] = encoder.frozen_states(model.prepare([graph]).sequences).cpu()
             store.frozen_states = known[key]

@@ -1,7 +1,6 @@
 """The one training loop, for every model."""
 
 import math
-import random
 import signal
 import threading
 import time
@@ -23,6 +22,7 @@ from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.tasks.model import Model
 from tcda_pyg.tasks.storage import save_model
 from tcda_pyg.training.config import RunConfig
+from tcda_pyg.training.mixing import Mixture
 from tcda_pyg.training.optimizer import Optimizer
 from tcda_pyg.training.processes import Processes
 from tcda_pyg.training.run_folder import Progress, RunFolder
@@ -79,7 +79,7 @@ class Trainer:
         config: RunConfig,
         processes: Processes,
         folder: RunFolder,
-        train: Sequence[HeteroData],
+        train: Mixture,
         valid: Sequence[tuple[Any, Sequence[HeteroData]]],
     ) -> None:
         self.model, self.config, self.processes, self.folder = model, config, processes, folder
@@ -109,7 +109,7 @@ class Trainer:
     def _train_epoch(self, interrupted: threading.Event) -> Iterator[float]:
         config, progress = self.config, self.progress
         epoch = len(progress.history)
-        order = random.Random(f"{config.seed}/{epoch}").sample(self.train, len(self.train))
+        order = self.train.epoch(epoch)
         log_steps = 1 if self.model.device.type == "cpu" else _GPU_LOG_STEPS
         unread = torch.zeros((), device=self.model.device)
         for index in range(progress.step - epoch * self.steps_per_epoch, self.steps_per_epoch):
@@ -154,7 +154,9 @@ class Trainer:
             # The checkpoint comes last: a run killed before it writes all of these again.
             if self.processes.is_main:
                 if best_epoch(progress.history, metric) is record:
-                    about = {"data": self.config.data.name, "seed": self.config.seed}
+                    data = self.config.data
+                    about: dict[str, Any] = {"data": data.names, "seed": self.config.seed}
+                    about["validation"] = data.valid or f"held-out documents of {data.name}"
                     about |= {"epoch": record["epoch"], "scores": scores}
                     save_model(self.model, self.folder.path, about)
                 self._report(record)

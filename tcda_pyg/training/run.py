@@ -1,5 +1,6 @@
 """From a recipe and flags to a finished run."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,13 @@ from safetensors import SafetensorError
 
 from tcda_pyg.core.console import console
 from tcda_pyg.core.errors import InputError, TrainingError, is_out_of_memory
+from tcda_pyg.datasets.corpus import Corpus
 from tcda_pyg.tasks.model import Model
 from tcda_pyg.tasks.registry import architecture_of
 from tcda_pyg.tasks.storage import find_model, load_model
 from tcda_pyg.training.data import FrozenCache, attach_frozen_states, prepare_graphs
 from tcda_pyg.training.loop import Trainer
+from tcda_pyg.training.mixing import Mixture
 from tcda_pyg.training.processes import Processes
 from tcda_pyg.training.recipe import recipe_digest, typed_settings
 from tcda_pyg.training.run_folder import RunFolder, RunSettings
@@ -96,26 +99,29 @@ def _carry_out(
     with processes.state.local_main_process_first():
         model = initial_model(plan)
         model.network.to(processes.device)
-        graphs = prepare_graphs(model, splits.train, labelled=True)
+        corpora = [Corpus(run.data.name), *run.data.mixed]
+        graphs = [prepare_graphs(model, own, True) for own in (splits.train, *splits.mixed)]
         valid_graphs = prepare_graphs(model, splits.valid, labelled=False)
-    model.processor.check_labels(graphs)
+    mixture = Mixture(list(zip(corpora, graphs, strict=True)), run.seed)
+    read = mixture.read_in(run.epochs)
+    model.processor.check_labels(read)
     processes.state.wait_for_everyone()
     if processes.is_main:
         if not resume:
             digests = data_digest(splits), recipe_digest(plan.recipe)
             folder.start(RunSettings(Path(plan.recipe).stem, model.config, run, *digests))
         console.print(
-            f"Training {plan.model.encoder.name} on {len(splits.train)} documents of "
-            f"{run.data.name}, validating on {len(splits.valid)}, on {processes.device}, "
-            f"into {folder.path}"
+            f"Training {plan.model.encoder.name} on {sum(map(len, (splits.train, *splits.mixed)))} "
+            f"documents of {run.data.names}, validating on {len(splits.valid)}, "
+            f"on {processes.device}, into {folder.path}"
         )
     processes.state.wait_for_everyone()
     if run.machine.cache_frozen and model.encoder.frozen_layers and model.encoder.packs:
-        attach_frozen_states(model, graphs + valid_graphs, run.machine.precision, frozen_cache)
+        attach_frozen_states(model, read + valid_graphs, run.machine.precision, frozen_cache)
     valid: list[tuple[Any, list[Any]]] = [(document, []) for document in splits.valid]
     for graph in valid_graphs:
         valid[int(graph.document)][1].append(graph)
-    best = Trainer(model, run, processes, folder, graphs, valid).run()
+    best = Trainer(model, run, processes, folder, mixture, valid).run()
     processes.state.wait_for_everyone()
     return best
 
@@ -125,7 +131,8 @@ def initial_model(plan: Plan) -> Model:
     if plan.run.init:
         model = load_model(find_model(plan.run.init), plan.model)
     else:
-        vocabulary = architecture_of(plan.model.scheme).vocabulary(plan.model, plan.splits.train)
+        documents = list(chain(plan.splits.train, *plan.splits.mixed))
+        vocabulary = architecture_of(plan.model.scheme).vocabulary(plan.model, documents)
         model = Model(plan.model, vocabulary)
     if plan.run.machine.checkpointing:
         model.encoder.enable_checkpointing()

@@ -2,6 +2,7 @@
 
 import hashlib
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from tcda_pyg.training.recipe import read_recipe, recipe_digest
 from tcda_pyg.training.run_folder import FORMAT_VERSION, RunFolder
 
 # The data may move, as its digest tells whether it is the same.
-_FREE_ON_RESUME = {"data", "encoding", *MachineConfig().flat()}
+_FREE_ON_RESUME = {"data", "valid", "encoding", *MachineConfig().flat()}
 
 
 class Plan(NamedTuple):
@@ -49,7 +50,7 @@ def resolve_config(recipe: str | None, settings: dict[str, Any]) -> Plan:
 
 
 def _load(data: DataConfig) -> Splits:
-    return load_splits(data.name, data.encoding)
+    return load_splits(data.name, data.encoding, data.valid, [item.data for item in data.mixed])
 
 
 def _over_trained(init: str, chosen: dict[str, Any], encoder_flag: bool) -> dict[str, Any]:
@@ -104,7 +105,7 @@ def resumed_config(folder: RunFolder, recipe: str | None, settings: dict[str, An
 
 def data_digest(splits: Splits, format_version: int = FORMAT_VERSION) -> str:
     """Identify the data by its texts and labels. Folders of version 1 only counted the labels."""
-    documents = *splits.train, *splits.valid
+    documents = list(chain(splits.train, splits.valid, *splits.mixed))
     summary: list[Any] = [task_of(item).labels(item) for item in documents]
     if format_version == 1:
         pairs = zip(summary, documents, strict=True)
@@ -118,6 +119,12 @@ def check_requirements(plan: Plan) -> None:
         raise InputError(
             f"{plan.run.data.name} holds {held.reads}, which --scheme {plan.model.scheme} cannot "
             f"read; try --recipe {held.recipe}"
+        )
+    declares = any(corpus.unlabelled or corpus.convention for corpus in plan.run.data.mixed)
+    if declares and not architecture_of(plan.model.scheme).follows_corpora:
+        raise InputError(
+            f"--scheme {plan.model.scheme} cannot follow 'unlabelled' or 'convention' in "
+            "--corpora; leave them out, or for conversations use --scheme choices"
         )
     if parser := plan.model.flat().get("parser"):
         check_parser(parser)

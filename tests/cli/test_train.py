@@ -1,9 +1,12 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from tcda_pyg import write_results
+from tcda_pyg.cli import main
+from tcda_pyg.training.config import SETTINGS
 from tests.tiny import thread, write_folder
 
 
@@ -47,7 +50,7 @@ def test_a_thread_beyond_the_encoders_limit_trains(train, tmp_path, recipe):
     write_folder(tmp_path, [thread("long", posts, [("Nova", "battery", "bright", "positive")])])
     outcome = train("--recipe", recipe, "--data", tmp_path, "--parser", "null")
     assert outcome.status == 0, outcome.err
-    assert "warning" not in outcome.err
+    assert "warning" not in outcome.err.replace("warning: --width: without effect", "")
 
 
 @pytest.mark.parametrize(
@@ -71,3 +74,20 @@ def test_a_mistake_gets_one_message_before_training(train, arguments, words):
     write_results([thread("c", [(-1, "a", "hi")])], "unlabelled.jsonl")
     assert train(*arguments).refused(*words)
     assert not Path("runs").exists()
+
+
+def test_help_shows_the_everyday_flags_first(capsys):
+    with pytest.raises(SystemExit):
+        main(["train", "--help"])
+    flags = re.findall(r"^ {2}--(\w+)", capsys.readouterr().out, re.MULTILINE)
+    assert flags[:8] == [
+        "recipe",
+        "output",
+        "resume",
+        "overwrite",
+        "json",
+        "data",
+        "init",
+        "encoder",
+    ]
+    assert set(flags) >= SETTINGS.keys()

@@ -44,7 +44,7 @@ def test_a_file_downloads_once(server, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("cut", "incomplete"), ("changed", "changed"), ("absent", "404")]
+    ("name", "message"), [("cut", "(?i)incomplete"), ("changed", "changed"), ("absent", "404")]
 )
 def test_a_failed_download_leaves_nothing(server, tmp_path, name, message):
     with pytest.raises(InputError, match=f"{message}.*save it as"):
@@ -59,7 +59,8 @@ def test_another_file_in_its_place_is_used_with_a_warning(server):
 
 
 def test_the_pinned_ids_are_those_of_the_benchmarks(benchmarks):
-    pinned = [files[split] for files in BENCHMARKS.values() for split in ("valid", "test")]
+    pinned = [file for files in BENCHMARKS.values() for own in files.values() for file in own]
+    pinned.remove(BENCHMARKS["diaasq-en"]["train"][0])  # A rebuilt one may stand in its place.
     present = [file for file in pinned if (benchmarks / file.path).is_file()]
     assert present
     assert [f for f in present if blob_id((benchmarks / f.path).read_bytes()) != f.blob_id] == []

@@ -10,10 +10,12 @@ from tcda_pyg import InputWarning, Span
 from tcda_pyg.core.conversation import LabelledSpan
 from tcda_pyg.core.words import split_words
 from tcda_pyg.graphs import to_hetero_data
-from tcda_pyg.graphs.labels import Labels, merge_windows
+from tcda_pyg.graphs.labels import Labels
 from tcda_pyg.graphs.schema import DAG_EDGES, IN_UTTERANCE, SPAN
 from tcda_pyg.graphs.tokens import Tokenizer
 from tcda_pyg.graphs.windows import WindowLimits, split_into_windows
+from tcda_pyg.tasks.quadruples.grid.config import GridConfig
+from tcda_pyg.tasks.quadruples.grid.decoder import GridDecoder
 from tests.strategies import ancestors, forests
 from tests.tiny import THREADS, thread
 
@@ -31,9 +33,11 @@ def test_pygs_loader_batches_graphs_that_lack_edges_or_labels():
 
 
 def test_labels_come_back_from_the_graph(sample):
+    decoder = GridDecoder(GridConfig())
     for conversation in sample:
-        windows = [(graph, Labels.load(graph)) for graph in to_hetero_data(conversation)]
-        found = merge_windows(conversation, windows).quadruples
+        graphs = to_hetero_data(conversation)
+        parts = [decoder.place(conversation, graph, Labels.load(graph)) for graph in graphs]
+        found = decoder.merge(conversation, parts).quadruples
         assert {(q.spans, q.sentiment) for q in found} == {
             (q.spans, q.sentiment) for q in conversation.quadruples
         }

@@ -4,7 +4,7 @@ from transformers import BertTokenizer
 
 from tcda_pyg import InputError, InputWarning
 from tcda_pyg.core.words import split_tokens, split_words
-from tcda_pyg.encoders.encoder import load_tokenizer
+from tcda_pyg.encoders.loading import load_tokenizer
 from tcda_pyg.graphs.syntax import check_parser, dependency_arcs
 from tcda_pyg.graphs.tokens import Tokenizer
 from tests.strategies import texts

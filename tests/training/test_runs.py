@@ -17,7 +17,8 @@ from torch.testing import assert_close
 from tcda_pyg import Extractor, InputError, InputWarning, TrainingError
 from tcda_pyg.training import run_folder, train
 from tcda_pyg.training.loop import Stepper
-from tests.tiny import SENTENCES, TINY, write_folder
+from tcda_pyg.training.processes import Processes
+from tests.tiny import SENTENCES, THREADS, TINY, write_folder
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +70,7 @@ def test_a_run_leaves_scores_for_each_epoch_and_a_curve(never_stopped):
     epochs = [
         json.loads(line) for line in (never_stopped / "scores.jsonl").read_text().splitlines()
     ]
-    assert [(epoch["epoch"], len(epoch["scores"])) for epoch in epochs] == [(1, 13), (2, 13)]
+    assert [(epoch["epoch"], len(epoch["scores"])) for epoch in epochs] == [(1, 14), (2, 14)]
     assert epochs[1]["loss"] < epochs[0]["loss"]
     assert (never_stopped / "curve.png").read_bytes().startswith(b"\x89PNG")
 
@@ -124,7 +125,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(
 def test_a_non_finite_loss_keeps_the_last_checkpoint(
     tmp_path, settings, before_step, assert_resumes
 ):
-    before_step(4, lambda stepper: stepper.model.roles.data.fill_(torch.nan))
+    before_step(4, lambda stepper: stepper.model.network.roles.data.fill_(torch.nan))
     with pytest.raises(TrainingError, match="not finite at step 5"):
         train(tmp_path, "demo", **settings)
     assert_resumes()
@@ -199,3 +200,46 @@ def test_pickled_encoder_weights_train_but_no_stored_model_may_name_them(tmp_pat
     extractor = Extractor.from_pretrained(tmp_path / "run")
     with pytest.raises(InputError, match="safetensors"):
         extractor.save_pretrained(tmp_path / "out", compact=True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"sentiment": "neutral"}, {"aspect": None}, {"target": THREADS[0].quadruples[2].target}],
+)
+def test_a_corrected_label_is_other_data(tmp_path, never_stopped, change):
+    first, *rest = THREADS[0].quadruples
+    corrected = replace(THREADS[0], quadruples=(replace(first, **change), *rest))
+    assert train(never_stopped, resume=True, data=write_folder(tmp_path, THREADS))
+    with pytest.raises(InputError, match="is not the data"):
+        train(never_stopped, resume=True, data=write_folder(tmp_path, [corrected, *THREADS[1:]]))
+
+
+def test_init_names_the_setting_that_its_weights_do_not_fit(tmp_path, thread_model, thread_data):
+    with pytest.raises(InputError, match=r"another shape.*trained with --width 32"):
+        train(tmp_path, init=thread_model, data=thread_data, width=16)
+
+
+def test_a_second_run_takes_its_own_device(monkeypatch):
+    assert Processes.start("cpu").device.type == "cpu"
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert [Processes.start(name).device.type for name in ("cuda", "cpu")] == ["cuda", "cpu"]
+
+
+def test_accelerates_fp16_setting_changes_nothing(tmp_path, settings, never_stopped, monkeypatch):
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
+    # A scaler is only made for a GPU, so the way to it is closed instead.
+    monkeypatch.setattr("accelerate.Accelerator.__init__", None)
+    train(tmp_path, "demo", **settings)
+    assert_close(state(tmp_path), state(never_stopped), rtol=0, atol=0)
+
+
+def test_training_and_prediction_keep_off_cudnn_attention(tmp_path, settings, monkeypatch):
+    attend, allowed = torch.nn.functional.scaled_dot_product_attention, set()
+
+    def watched(*arguments, **options):
+        allowed.add((torch.is_grad_enabled(), torch.backends.cuda.cudnn_sdp_enabled()))
+        return attend(*arguments, **options)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", watched)
+    train(tmp_path, "demo", **settings | {"epochs": 1, "checkpointing": True, "frozen_layers": 1})
+    assert allowed == {(True, False), (False, False)}

@@ -8,23 +8,25 @@ from pathlib import Path
 import torch
 
 from tcda_pyg.cli import main
+from tcda_pyg.tasks.storage import trainable_weights
+from tcda_pyg.training.config import RunConfig
 from tcda_pyg.training.loop import Stepper
-from tcda_pyg.training.run import make_accelerator
-from tests.tiny import graphs_of, tiny_config, tiny_model
+from tcda_pyg.training.processes import Processes
+from tests.tiny import graphs_of, tiny_model, tiny_settings
 
 
 def gradients(recipe, encoder, graphs=3, **settings):
     settings |= {"dropout": 0.0, "encoder_dropout": 0.0}
-    config, model = (
-        tiny_config(recipe, encoder, **settings),
+    config = RunConfig.from_flat(tiny_settings(recipe, encoder, **settings))
+    model, processes = (
         tiny_model(recipe, encoder, **settings),
+        Processes.start(config.machine.device),
     )
-    accelerator = make_accelerator(config)
-    if config.checkpointing:
+    if config.machine.checkpointing:
         model.encoder.enable_checkpointing()
-    model.to(accelerator.device).train()
-    Stepper(model, config, accelerator, 1).backward(graphs_of(model)[:graphs])
-    return {name: w.grad.cpu() for name, w in model.named_parameters() if w.requires_grad}
+    model.network.to(processes.device).train()
+    Stepper(model, config, processes, 1).backward(graphs_of(model)[:graphs])
+    return {name: w.grad.cpu() for name, w in trainable_weights(model).items()}
 
 
 def all_gradients(encoder):

@@ -10,11 +10,12 @@ from tcda_pyg.encoders.encoder import MAX_LENGTH
 from tcda_pyg.encoders.loading import load_tokenizer
 from tcda_pyg.graphs.labels import Labels
 from tcda_pyg.graphs.tokens import Tokenizer
+from tcda_pyg.metrics.diaasq import score_conversations
 from tcda_pyg.tasks.base import Coverage
 from tcda_pyg.tasks.quadruples.config import ThreadConfig
 from tcda_pyg.tasks.quadruples.decoder import WindowDecoder
 from tcda_pyg.tasks.quadruples.processor import graph_builder
-from tcda_pyg.tasks.quadruples.task import QUADRUPLES
+from tcda_pyg.tasks.quadruples.task import refuse_displacement
 
 
 def window_coverage(
@@ -25,11 +26,12 @@ def window_coverage(
     decoder: WindowDecoder[Any, Any],
 ) -> Coverage:
     """Score gold to labels to gold, on the tokens of ``options["encoder"]`` or else on words."""
+    refuse_displacement(options)
     encoder = options.get("encoder")
     tokenizer = Tokenizer(encoder and load_tokenizer(encoder), config.encoder.word_spaces)
     builder = graph_builder(config, tokenizer, MAX_LENGTH)
     found = [
-        decoder.join(item, (decoder.place(item, g, round_trip(g)) for g in builder(item)))
+        decoder.merge(item, (decoder.place(item, g, round_trip(g)) for g in builder(item)))
         for item in gold
     ]
-    return Coverage(QUADRUPLES.score(gold, found, options))
+    return Coverage(score_conversations(gold, found))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from torch_geometric.data import HeteroData
 
+from tcda_pyg.core.attribution import attributable
 from tcda_pyg.core.conversation import (
     ROLES,
     SENTIMENTS,
@@ -46,6 +47,10 @@ class WindowDecoder(Decoder[Conversation, Inputs, Logits]):
         return Findings(quadruples, spans)
 
     def join(self, document: Conversation, parts: Iterable[Findings]) -> Conversation:
+        test = attributable(document)
+        return self.merge(document, (Findings(list(filter(test, q)), spans) for q, spans in parts))
+
+    def merge(self, document: Conversation, parts: Iterable[Findings]) -> Conversation:
         """Keep each finding once, with its best score, in reading order."""
         spans: dict[object, LabelledSpan] = {}
         tuples: dict[object, Quadruple] = {}

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tcda_pyg.core.answers import Answers, Detail, select
+from tcda_pyg.core.answers import Detail, select
 from tcda_pyg.core.conversation import Conversation, Span
 from tcda_pyg.core.documents import as_conversation
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.predictions import read_answers
 from tcda_pyg.metrics.counts import Scores
-from tcda_pyg.metrics.diaasq import score_answers
+from tcda_pyg.metrics.diaasq import score_answers, score_conversations
+from tcda_pyg.metrics.lenient import score_leniently
 from tcda_pyg.tasks.base import Task, Turn
 
 if TYPE_CHECKING:
@@ -40,13 +41,13 @@ class QuadrupleTask(Task[Conversation]):
         found: Sequence[Conversation],
         options: Mapping[str, Any],
     ) -> Scores:
-        _refuse_displacement(options)
-        return score_answers(zip(gold, map(Answers.of, found), strict=True))
+        refuse_displacement(options)
+        return score_conversations(gold, found) | score_leniently(gold, found)
 
     def score_file(
         self, gold: Sequence[Conversation], path: Path, options: Mapping[str, Any]
     ) -> Scores:
-        _refuse_displacement(options)
+        refuse_displacement(options)
         return score_answers(zip(gold, read_answers(path, gold, options["encoding"]), strict=True))
 
     def labels(self, document: Conversation) -> tuple[object, ...]:
@@ -92,7 +93,7 @@ class QuadrupleTask(Task[Conversation]):
         return graph
 
 
-def _refuse_displacement(options: Mapping[str, Any]) -> None:
+def refuse_displacement(options: Mapping[str, Any]) -> None:
     if options.get("displacement"):
         raise InputError("--displacement scores sentences, and these are conversations")
 

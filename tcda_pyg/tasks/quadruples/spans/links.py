@@ -137,8 +137,8 @@ class LinkScorer(nn.Module):
             nn.Linear(_PAIR_WIDTH, len(SENTIMENTS)) for _ in range(2)
         )
 
-    def forward(self, x: Tensor, spans: Candidates, layout: Layout) -> tuple[Links, Tensor]:
-        """Return the links' logits, and the sentiment logits of each opinion by itself."""
+    def forward(self, x: Tensor, spans: Candidates, layout: Layout) -> tuple[Links, Tensor, Tensor]:
+        """Return the links' logits, and each opinion's own sentiment logits and state."""
         features = pair_features(spans, layout)
         for layer in self.layers:
             x = layer(x, features, spans.valid)
@@ -170,7 +170,7 @@ class LinkScorer(nn.Module):
             alone[:, None] + adjust(state)
             for adjust, state in zip(self.pair_sentiments, states[1:], strict=True)
         ]
-        return Links(pairs, triples, sentiments), alone
+        return Links(pairs, triples, sentiments), alone, roles[2]
 
 
 def join_pairs(tables: Sequence[Tensor]) -> Tensor:

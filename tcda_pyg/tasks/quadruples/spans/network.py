@@ -6,13 +6,14 @@ from torch.nn import functional
 
 from tcda_pyg.encoders.encoder import Encoder
 from tcda_pyg.tasks.quadruples.discourse import discourse_block
+from tcda_pyg.tasks.quadruples.layout import Layout
 from tcda_pyg.tasks.quadruples.spans.config import SpansConfig
 from tcda_pyg.tasks.quadruples.spans.links import Candidates, LinkScorer, prior_linear, take
 from tcda_pyg.tasks.quadruples.spans.processor import SpanBatch
 from tcda_pyg.tasks.quadruples.spans.scheme import Links, SpanGold
 
 _SCORER_WIDTH = 128
-_IMPOSSIBLE = -1e4
+IMPOSSIBLE = -1e4
 
 
 class SpanLogits(NamedTuple):
@@ -22,7 +23,9 @@ class SpanLogits(NamedTuple):
     opinion_sentiments: Tensor  # [graphs, opinions, 3]
 
 
-class SpanNetwork(nn.Module):
+class SpanScorer(nn.Module):
+    """The layers that find spans, and that score the links between the likely ones."""
+
     def __init__(self, config: SpansConfig, encoder: Encoder) -> None:
         super().__init__()
         self.config, self.encoder = config, encoder
@@ -39,23 +42,22 @@ class SpanNetwork(nn.Module):
         self.roles = nn.Parameter(torch.randn(3, width) * 0.5)
         self.links = LinkScorer(config)
 
-    def forward(self, batch: SpanBatch) -> SpanLogits:
-        states = self.dropout(batch.sequences.average_copies(self.encoder(batch.sequences)))
+    def in_context(self, states: Tensor, layout: Layout) -> Tensor:
+        """Return the encoder's states beside their discourse states, padded."""
+        states = self.dropout(states)
         narrow = self.narrow(states)
-        context = self.discourse(narrow, narrow, batch.layout)
-        tokens = torch.cat([batch.layout.tokens.pad(states), self.dropout(context)], dim=-1)
-        logits = self._span_logits(tokens).masked_fill(~batch.possible, _IMPOSSIBLE)
-        spans = self._candidates(logits.detach(), batch.gold)
+        context = self.discourse(narrow, narrow, layout)
+        return torch.cat([layout.tokens.pad(states), self.dropout(context)], dim=-1)
 
+    def candidate_states(self, tokens: Tensor, spans: Candidates) -> Tensor:
         first, last, inner = self.state_parts(tokens).chunk(3, dim=-1)
         place = torch.arange(tokens.size(1), device=tokens.device)
         inside = (spans.first[..., None] <= place) & (place <= spans.last[..., None])
         mean = (inside / inside.sum(-1, keepdim=True)).to(inner.dtype) @ inner
         x = take(first, spans.first) + take(last, spans.last) + mean + self.roles[spans.role]
-        x = x + functional.embedding(spans.last - spans.first, self.state_lengths)
-        return SpanLogits(logits, spans, *self.links(self.dropout(x), spans, batch.layout))
+        return x + functional.embedding(spans.last - spans.first, self.state_lengths)
 
-    def _span_logits(self, tokens: Tensor) -> Tensor:
+    def span_logits(self, tokens: Tensor, possible: Tensor) -> Tensor:
         first, last, inner = self.score_parts(tokens).chunk(3, dim=-1)
         count, longest = tokens.size(1), self.config.max_span_tokens
         last, inner = (functional.pad(x, (0, 0, 0, longest)) for x in (last, inner))
@@ -66,9 +68,11 @@ class SpanNetwork(nn.Module):
             total = total + inner[:, extra : extra + count]
             hidden = first + last[:, extra : extra + count] + total / (extra + 1) + length
             logits.append(self.span_score(functional.gelu(hidden)))
-        return torch.stack(logits, dim=2).flatten(1, 2).mT.float()
+        return (
+            torch.stack(logits, dim=2).flatten(1, 2).mT.float().masked_fill(~possible, IMPOSSIBLE)
+        )
 
-    def _candidates(self, logits: Tensor, gold: SpanGold | None) -> Candidates:
+    def candidates(self, logits: Tensor, gold: SpanGold | None) -> Candidates:
         """Choose the gold spans, or else the likely ones, and a few of the next best."""
         config = self.config
         sure = logits > 0 if gold is None else gold.spans
@@ -81,7 +85,7 @@ class SpanNetwork(nn.Module):
             wanted = sure[:, role].sum(-1, keepdim=True) + config.extra_candidates
             rank = torch.arange(size, device=logits.device)
             keys.append(best.indices)
-            valid.append((rank < wanted) & (best.values > _IMPOSSIBLE / 2))
+            valid.append((rank < wanted) & (best.values > IMPOSSIBLE / 2))
         chosen = torch.cat([logits[:, role].gather(1, own) for role, own in enumerate(keys)], dim=1)
         roles = torch.cat([own.new_full((own.size(1),), role) for role, own in enumerate(keys)])
         key = torch.cat(keys, dim=1)
@@ -90,3 +94,14 @@ class SpanNetwork(nn.Module):
             max=logits.size(-1) // config.max_span_tokens - 1
         )
         return Candidates(key, first, last, roles, chosen.sigmoid(), torch.cat(valid, dim=1), sizes)
+
+
+class SpanNetwork(SpanScorer):
+    def forward(self, batch: SpanBatch) -> SpanLogits:
+        states = batch.sequences.average_copies(self.encoder(batch.sequences))
+        tokens = self.in_context(states, batch.layout)
+        logits = self.span_logits(tokens, batch.possible)
+        spans = self.candidates(logits.detach(), batch.gold)
+        x = self.dropout(self.candidate_states(tokens, spans))
+        links, sentiments, _ = self.links(x, spans, batch.layout)
+        return SpanLogits(logits, spans, links, sentiments)

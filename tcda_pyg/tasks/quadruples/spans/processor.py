@@ -7,6 +7,7 @@ from torch_geometric.data import Batch, HeteroData
 from tcda_pyg.core.errors import warn
 from tcda_pyg.encoders.encoder import Encoder, Sequences
 from tcda_pyg.graphs.labels import Labels
+from tcda_pyg.tasks.base import Inputs
 from tcda_pyg.tasks.quadruples.layout import Layout
 from tcda_pyg.tasks.quadruples.processor import ThreadProcessor, labels_of
 from tcda_pyg.tasks.quadruples.spans.config import SpansConfig
@@ -20,17 +21,21 @@ class SpanBatch(NamedTuple):
     gold: SpanGold | None
 
 
-class SpanProcessor(ThreadProcessor[SpanBatch]):
+def span_batch(
+    graphs: Batch, labels: Sequence[Labels], encoder: Encoder, longest: int
+) -> SpanBatch:
+    layout = Layout.of(graphs)
+    possible = layout.tokens.pad(possible_spans(graphs, longest)) & layout.tokens.mask[..., None]
+    gold = span_gold(labels, possible.size(1), longest) if labels else None
+    return SpanBatch(encoder.sequences(graphs), layout, possible.flatten(1)[:, None], gold)
+
+
+class SpanLimits(ThreadProcessor[Inputs]):
+    """A processor that knows how long and how many spans a model can link."""
+
     def __init__(self, config: SpansConfig, encoder: Encoder) -> None:
         super().__init__(config, encoder)
         self.config = config
-
-    def batch(self, graphs: Batch) -> SpanBatch:
-        layout, labels, longest = Layout.of(graphs), labels_of(graphs), self.config.max_span_tokens
-        tokens = layout.tokens
-        possible = tokens.pad(possible_spans(graphs, longest)) & tokens.mask[..., None]
-        gold = span_gold(labels, possible.size(1), longest) if labels else None
-        return SpanBatch(self.encoder.sequences(graphs), layout, possible.flatten(1)[:, None], gold)
 
     def check_labels(self, graphs: Sequence[HeteroData]) -> None:
         config = self.config
@@ -45,3 +50,8 @@ class SpanProcessor(ThreadProcessor[SpanBatch]):
         counts = (sum(s.role == role for s in own) for own in spans for role in range(3))
         if (most := max(counts)) > config.max_candidates:
             warn(f"a window has {most} spans of one role; raise --max_candidates to link them all")
+
+
+class SpanProcessor(SpanLimits[SpanBatch]):
+    def batch(self, graphs: Batch) -> SpanBatch:
+        return span_batch(graphs, labels_of(graphs), self.encoder, self.config.max_span_tokens)

@@ -90,6 +90,20 @@ def products(values: Sequence[Tensor]) -> tuple[list[Tensor], Tensor]:
     return pairs, pairs[0][..., None] * values[2][:, None, None]
 
 
+def token_spans(keys: Sequence[Tensor], width: int) -> list[list[TokenSpan]]:
+    return [[(key // width, key // width + key % width) for key in own.tolist()] for own in keys]
+
+
+def listed_spans(
+    spans: Sequence[Sequence[TokenSpan]], scores: Sequence[Tensor], opinion_sentiments: Tensor
+) -> list[RoleSpan]:
+    return [
+        RoleSpan(role, spans[role][i], int(opinion_sentiments[i]) if role == 2 else NO_SENTIMENT)
+        for role, own in enumerate(scores)
+        for i in (own >= _LISTED_SPAN).nonzero().flatten().tolist()
+    ]
+
+
 def decode_spans(
     keys: Sequence[Tensor],
     span_scores: Sequence[Tensor],
@@ -99,16 +113,11 @@ def decode_spans(
     threshold: float,
 ) -> Labels:
     """Read one graph's spans, pairs and quadruples off its candidates' probabilities."""
-    spans = [[(key // width, key // width + key % width) for key in own.tolist()] for own in keys]
-    labels = Labels()
-    for role, scores in enumerate(span_scores):
-        for index in (scores >= _LISTED_SPAN).nonzero().flatten().tolist():
-            sentiment = int(opinion_sentiments[index]) if role == 2 else NO_SENTIMENT
-            labels.spans.append(RoleSpan(role, spans[role][index], sentiment))
-
-    near = [_overlapping(own) for own in spans]
+    spans = token_spans(keys, width)
+    labels = Labels(listed_spans(spans, span_scores, opinion_sentiments))
+    near = [overlapping(own) for own in spans]
     for roles, table in (*zip(PAIRS, links.pairs, strict=True), ((0, 1, 2), links.triples)):
-        for indices, score in _best_of_overlapping(table, [near[r] for r in roles], threshold):
+        for indices, score in best_of_overlapping(table, [near[r] for r in roles], threshold):
             at = dict(zip(roles, indices, strict=True))
             members = tuple(spans[role][at[role]] if role in at else None for role in range(3))
             labels.tuples.append(TokenTuple(members, _sentiment(links, at), score))
@@ -123,11 +132,11 @@ def _sentiment(links: Links, at: dict[int, int]) -> int:
     return int(torch.stack(votes).sum(0).argmax())
 
 
-def _overlapping(spans: Sequence[TokenSpan]) -> list[list[int]]:
+def overlapping(spans: Sequence[TokenSpan]) -> list[list[int]]:
     return [[i for i, b in enumerate(spans) if a[0] <= b[1] and b[0] <= a[1]] for a in spans]
 
 
-def _best_of_overlapping(
+def best_of_overlapping(
     scores: Tensor, near: Sequence[list[list[int]]], threshold: float
 ) -> Iterator[tuple[tuple[int, ...], float]]:
     """Yield the cells of a table, best first, less each that overlaps a better one in every span.

@@ -4,7 +4,7 @@ import torch
 from tcda_pyg import InputWarning, write_results
 from tcda_pyg.graphs.labels import Labels, RoleSpan, TokenTuple
 from tcda_pyg.tasks.quadruples.grid.scheme import decode_grids, encode_grids
-from tcda_pyg.tasks.quadruples.spans.scheme import _best_of_overlapping, _overlapping
+from tcda_pyg.tasks.quadruples.spans.scheme import best_of_overlapping, overlapping
 
 
 def through_the_grid(*spans):
@@ -31,7 +31,7 @@ def test_only_a_tuple_that_overlaps_in_every_span_is_dropped():
     spans = [(1, 2), (1, 1)], [(4, 4), (5, 5)], [(6, 8), (7, 8)]
     scores = torch.zeros(2, 2, 2)
     scores[0, 0, 0], scores[1, 0, 1], scores[0, 1, 0] = 1, 0.75, 0.5
-    kept = _best_of_overlapping(scores, [_overlapping(own) for own in spans], threshold=0.1)
+    kept = best_of_overlapping(scores, [overlapping(own) for own in spans], threshold=0.1)
     assert list(kept) == [((0, 0, 0), 1), ((0, 1, 0), 0.5)]
 
 
