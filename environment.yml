@@ -29,6 +29,8 @@ dependencies:
   - jinja2
   - networkx
   - numpy
+  - pandas>=2.2
+  - xlsxwriter
   - matplotlib-base
   - spacy>=3.8
   - spacy-model-en_core_web_sm
@@ -36,8 +38,8 @@ dependencies:
   - tensorboard
   - pytest
   - hypothesis
-  - pandas
   - openpyxl
+  - playwright-python
   - pip
   - pip:
       - py3langid

@@ -75,7 +75,19 @@ def test_heavy_libraries_load_only_where_needed(code, absent):
 
 
 @pytest.mark.parametrize(
-    "name", ["", ".nn", ".graphs", ".ssa", ".metrics", ".viz", ".datasets", ".training", ".tasks"]
+    "name",
+    [
+        "",
+        ".nn",
+        ".graphs",
+        ".ssa",
+        ".metrics",
+        ".analysis",
+        ".viz",
+        ".datasets",
+        ".training",
+        ".tasks",
+    ],
 )
 def test_every_export_exists_and_is_documented(name):
     module = import_module(f"tcda_pyg{name}")

@@ -26,6 +26,10 @@ _TOKEN = regex.compile(
     r"|\.{2,}|(?=\S)\X",
     regex.V1,
 )
+_INSIDE_WORD = regex.compile(
+    rf"(?<=[\w'’--[{_UNSPACED}]])[\w'’--[{_UNSPACED}]]|(?<=\u200d)|[\p{{M}}\p{{EMod}}\u200d]",
+    regex.V1,
+)
 
 
 def split_words(text: str) -> list[tuple[int, int]]:
@@ -47,6 +51,16 @@ def split_single_spaces(text: str) -> list[tuple[int, int]]:
 def split_spaces(text: str) -> list[tuple[int, int]]:
     """Return the offsets of the words of a text that is already split by white space."""
     return [match.span() for match in regex.finditer(r"\S+", text)]
+
+
+def word_window(text: str, start: int, end: int, reach: int) -> tuple[int, int]:
+    """Widen a span by up to ``reach`` characters each way, without cutting a word in two."""
+    low, high = max(0, start - reach), min(len(text), end + reach)
+    while low < start and _INSIDE_WORD.match(text, low):
+        low += 1
+    while high > end and _INSIDE_WORD.match(text, high):
+        high -= 1
+    return start - len(text[low:start].lstrip()), end + len(text[end:high].rstrip())
 
 
 def spelling_key(name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 from tcda_pyg.core.conversation import ROLES, Conversation
 from tcda_pyg.core.sentence import OPINION_ROLES, Fragment, Sentence
+from tcda_pyg.core.words import word_window
 
 _CONTEXT_CHARACTERS = 200
 _CONVERSATION_COLUMNS = [
@@ -63,8 +64,8 @@ def fragments_text(fragments: Iterable[Fragment]) -> str | None:
 
 
 def around(text: str, start: int, end: int, reach: int = _CONTEXT_CHARACTERS) -> str:
-    low, high = max(0, start - reach), end + reach
-    return "…" * (low > 0) + text[low:high] + "…" * (high < len(text))
+    low, high = word_window(text, start, end, reach)
+    return "…" * bool(text[:low].strip()) + text[low:high] + "…" * bool(text[high:].strip())
 
 
 def _with_meta(record: dict[str, Any], meta: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,17 +83,22 @@ def write_csv(results: Iterable[Conversation | Sentence], stream: TextIO) -> Non
         _SENTENCE_COLUMNS if results and isinstance(results[0], Sentence) else _CONVERSATION_COLUMNS
     )
     columns = list(dict.fromkeys([*fixed, *(key for record in records for key in record)]))
+    write_rows(columns, ([record.get(column) for column in columns] for record in records), stream)
+
+
+def write_rows(header: Iterable[Any], rows: Iterable[Iterable[Any]], stream: TextIO) -> None:
+    """Write a CSV file that a spreadsheet opens as it was meant."""
     # Without the byte order mark, Excel reads UTF-8 as the system's code page.
     stream.write("\ufeff")
     writer = csv.writer(stream)
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(record.get(column)) for column in columns] for record in records)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: Any) -> Any:
     """Put an apostrophe before what a spreadsheet would run as a formula, or round as a number."""
     if isinstance(value, dict | list):
-        value = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, str) or re.fullmatch(r"-\d{1,15}(\.\d+)?", value):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    if not isinstance(value, str) or re.fullmatch(r"-[0-9]{1,15}(\.[0-9]+)?", value):
         return value
-    return f"'{value}" if re.match(r"\s*[-=+@]|[\t\r]|\d{16,}$", value) else value
+    return f"'{value}" if re.match(r"\s*[-=+@－＝＋＠]|[\t\r]|\d{16,}$", value) else value

@@ -1,0 +1,101 @@
+"""Which models made a file of findings, and how much of the export they read."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from tcda_pyg.core.atomic import replace_text
+from tcda_pyg.core.errors import InputError
+from tcda_pyg.formats.reading import get, read_text
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """What a model's card says of how often it is right.
+
+    Attributes:
+        name: The model, as ``--model`` names it.
+        precision: The share of its findings that were right, if that was measured.
+        recall: The share of the opinions that it found.
+        lenient: Whether overlapping words counted as right, and not only the exact ones.
+        measured_on: The threads on which it was scored.
+        threshold: The least score of a finding in that measurement.
+        threshold_used: The least score of the findings at hand.
+    """
+
+    name: str
+    precision: float | None = None
+    recall: float | None = None
+    lenient: bool = False
+    measured_on: str | None = None
+    threshold: float | None = None
+    threshold_used: float | None = None
+
+    @classmethod
+    def of(
+        cls, name: str, about: Mapping[str, Any], threshold: float, used: float | None = None
+    ) -> Self:
+        """Read ``Extractor.about``. ``used`` is the threshold, if it was not the model's own."""
+        scores = about.get("scores") or {}
+        own = scores.get("lenient") or scores.get("micro") or {}
+        data = about.get("data") and f"the validation threads of {about['data']}"
+        return cls(
+            name,
+            own.get("precision"),
+            own.get("recall"),
+            "lenient" in scores,
+            about.get("validation") or data,
+            threshold,
+            threshold if used is None else used,
+        )
+
+    def accuracy(self) -> str:
+        """Say in a sentence or two how far the findings can be trusted."""
+        if self.precision is None or self.recall is None:
+            return f"The card of model “{self.name}” does not say how often it is right."
+        where = f" on {self.measured_on.rstrip('.')}" if self.measured_on else ""
+        text = (
+            f"Model “{self.name}” was {'right' if self.lenient else 'right to the word'} in "
+            f"{self.precision:.0%} of its findings, and found {self.recall:.0%} of the opinions, "
+            f"when tested{where}."
+        )
+        if self.threshold_used != self.threshold:
+            text += (
+                f" That was with scores from {self.threshold}, not {self.threshold_used} as here."
+            )
+        return text
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The models behind saved findings, and how many conversations they were given."""
+
+    models: tuple[ModelCard, ...] = ()
+    total: int | None = None
+
+
+def provenance_path(findings: Path) -> Path:
+    return findings.with_suffix(".source.json")
+
+
+def write_provenance(provenance: Provenance, findings: Path) -> None:
+    record = {"version": VERSION, **asdict(provenance)}
+    replace_text(provenance_path(findings), json.dumps(record, indent=1) + "\n")
+
+
+def read_provenance(findings: Path) -> Provenance | None:
+    """Return what was noted beside a file of findings, if anything was."""
+    if not (path := provenance_path(findings)).is_file():
+        return None
+    try:
+        record = json.loads(read_text(path))
+        if (version := get(record, "version", int)) != VERSION:
+            raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
+        models = tuple(ModelCard(**model) for model in get(record, "models", list))
+        return Provenance(models, get(record, "total", int, None))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"cannot read {path}: {error}; delete it to go on without it") from None
