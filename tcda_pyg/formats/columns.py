@@ -122,8 +122,6 @@ def _settle_post_id(table: Table) -> None:
 def _settle_titles(table: Table, layout: Layout) -> None:
     """Tell a title that many rows share from the headline of each."""
     columns = table.columns
-    if "text" not in columns and "headline" not in columns and table.key("title").endswith("title"):
-        columns["headline"] = columns.pop("title")
     if "title" in columns or not {"headline", "text"} <= columns.keys():
         return
     filled = [str(title) for title in table.values("headline") if title]
@@ -165,7 +163,7 @@ def check_named(named: Mapping[str, str], reading: Reading) -> None:
 
 def _lists_titles(table: Table) -> bool:
     """Tell first posts that are only titles from posts whose text column has an unknown name."""
-    if "headline" not in table.columns:
+    if "headline" not in table.columns or table.key("id").startswith("comment"):
         return False
     used = table.columns["headline"]
     others = (value for row in table.rows for key, value in row.items() if key not in used)

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 GONE = frozenset({"[deleted]", "[removed]", "[ Removed by Reddit ]"})
 # A lone <b> is as likely typed by a person. These are written by programs.
 _HTML = re.compile(r"<(?:p|br|div|blockquote)\s*/?>|<(?:p|div|span|a|aside|blockquote) +\w+=", re.I)
+_END_TAG = re.compile(r"</(?:b|i|u|s|em|strong)>", re.I)
 # Only whole entities: html.unescape alone would also rewrite the "&copy=1" of a link.
 _ENTITY = re.compile(r"&#?\w+;")
 _BBCODE = re.compile(
@@ -22,7 +23,7 @@ _EMOJI = re.compile(r":[\w+-]+:|\[.{1,12}\]|\W{1,8}")
 
 def decode(text: str, *, is_html: bool = False) -> str:
     """Return a post's text without its markup. A deleted post's is empty."""
-    if is_html or _HTML.search(text):
+    if is_html or _HTML.search(text) or (_END_TAG.search(text) and _ENTITY.search(text)):
         text = _from_html(text, keep_unknown=not is_html)
     else:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)

@@ -67,7 +67,8 @@ def table_rows(text: str, header: Header, named: Mapping[str, str], reading: Rea
         if header.separator != "\t":
             raise
     # Many programs write TSV with no quoting at all, and then a quote is just a character.
-    if header.separator == "\t" and (cells is None or any(_swallowing(cells, header))):
+    unquoted = header.separator == "\t" and '"' not in lines[header.start]
+    if cells is None or (unquoted and any(_swallowing(cells, header))):
         bare = _parse(lines, header, csv.QUOTE_NONE, reading)
         if cells is None or all(len(row) in (0, len(header.names)) for _, row in bare):
             cells = bare
@@ -85,13 +86,12 @@ def _swallowing(cells: Iterable[Cells], header: Header) -> Iterable[str]:
     """Yield the place of each text whose further lines look like rows of the table."""
     gaps = len(header.names) - 1
 
-    def is_row(line: str) -> bool:
+    def holds_rows(cell: str) -> bool:
         # Prose has commas too, but puts a space after them.
-        return any(line.count(s) - line.count(f"{s} ") * (s != "\t") >= gaps for s in "\t,;")
+        counts = (cell.count("\t"), *(cell.count(s) - cell.count(f"{s} ") for s in ",;"))
+        return 0 < gaps * cell.count("\n") <= max(counts)
 
-    for place, row in cells if gaps else ():
-        if any("\n" in cell and all(map(is_row, cell.split("\n")[1:])) for cell in row):
-            yield place
+    return (place for place, row in cells if any(holds_rows(cell) for cell in row if "\n" in cell))
 
 
 def _rows(

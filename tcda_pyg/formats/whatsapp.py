@@ -7,8 +7,9 @@ from tcda_pyg.formats.nesting import Row
 from tcda_pyg.formats.reading import Reading
 
 _DAY = r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\.?"
-_WHEN = _DAY + r",? [^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. ]{2,5}?)?"
-_START = re.compile(rf"^\u200e?(?:\[({_WHEN})\] |({_WHEN}) [-–] )", re.MULTILINE)
+_WHEN = _DAY + r",?\s[^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. ]{2,5}?)?"
+_START = re.compile(rf"^\u200e?(?:\[({_WHEN})\]\s|({_WHEN})\s[-–]\s)", re.MULTILINE)
+_SAID = re.compile(r"([^\n]*?):\s(.*)", re.DOTALL)
 # iOS starts what it wrote itself, such as "image omitted", with an invisible mark.
 _NO_TEXT = re.compile(r"\u200e.*|<[^<>\n]+>|(?:This message was|You) deleted(?: this message)?\.?")
 
@@ -25,11 +26,10 @@ def whatsapp_rows(text: str, reading: Reading) -> list[Row]:
     rows, line, counted = [], 1, 0
     for start, end in zip(starts, [*(s.start() for s in starts[1:]), len(text)], strict=True):
         line, counted = line + text.count("\n", counted, start.start()), start.start()
-        speaker, colon, message = text[start.end() : end].partition(": ")
-        if not colon or "\n" in speaker:
+        if not (said := _SAID.match(text, start.end(), end)):
             reading.repairs["notices and deleted items with no text passed over"] += 1
             continue
-        message = message.strip("\n")
+        speaker, message = said[1], said[2].strip()
         fields = {"date": start[1] or start[2], "speaker": speaker.strip("\u200e\u202a\u202c")}
         fields["message"] = "" if _NO_TEXT.fullmatch(message) else message
         rows.append(Row(f"line {line}", fields))

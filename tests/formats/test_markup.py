@@ -15,6 +15,7 @@ from tcda_pyg.formats.markup import decode
         ("Great<br/>not <sarcasm> <![x", "Great\nnot <sarcasm> <![x"),
         ("[b]Dim[/b], see [URL=x.org]this[/URL] [i] a<b", "Dim, see this [i] a<b"),
         ("a typed <b>tag</b> [SEP] <3", "a typed <b>tag</b> [SEP] <3"),
+        ("<b>It&#39;s</b> dim", "It's dim"),
         (" [removed] ", ""),
     ],
 )

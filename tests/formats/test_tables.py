@@ -129,6 +129,7 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
 def test_a_stray_quote_in_an_unquoted_tsv_joins_no_rows(read):
     found = read('id\tparent\ttext\n1\t\t"Flagship\n2\t1\tonly 6"\n')
     assert [post[3] for post in posts(found)] == ['"Flagship', 'only 6"']
+    assert len(posts(read('id\ttext\tparent\n1\t"Flagship\t\n2\tonly 6"\t1\n'))) == 2
     with pytest.warns(InputWarning, match="line 2 holds what look like further rows"):
         read('id,parent,text\n1,,"Flagship\n2,1,only 6"\n')
 
