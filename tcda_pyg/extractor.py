@@ -13,6 +13,7 @@ from tcda_pyg.core.conversation import Conversation, LabelledSpan, Quadruple
 from tcda_pyg.core.errors import InputError, check_choice
 from tcda_pyg.core.sentence import Sentence
 from tcda_pyg.encoders.precision import Precision
+from tcda_pyg.formats.read import read_conversations
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.tasks.base import Task, Turn
 from tcda_pyg.tasks.model import BATCH_TOKENS, Model
@@ -100,9 +101,10 @@ class Extractor:
         """Return each conversation with its ``quadruples``, or each sentence with its ``opinions``.
 
         Args:
-            inputs: Conversations or sentences, one of them, a string, or a list of turns. A turn
-                is a string, a ``(speaker, text)`` pair or a dict with those keys, and answers the
-                turn before it. A sentence model reads each turn as one sentence.
+            inputs: Conversations or sentences, one of them, a string, a pandas DataFrame of posts,
+                or a list of turns. A turn is a string, a ``(speaker, text)`` pair or a dict with
+                those keys, and answers the turn before it. A sentence model reads each turn as one
+                sentence.
             threshold: The score that a quadruple needs. Lower finds more, with more mistakes.
             partial: Also return tuples that lack a target or an aspect.
             batch_tokens: About how many tokens are read at once. Results do not depend on it.
@@ -224,7 +226,7 @@ def _detail(partial: bool, everything: bool) -> Detail:
 
 def _documents(inputs: Any, task: Task[Any]) -> Iterator[Any]:
     if hasattr(inputs, "columns"):
-        raise InputError("save a table as CSV, and read it with read_conversations() first")
+        inputs = read_conversations(inputs)
     single = isinstance(inputs, str | Conversation | Sentence | Path | Mapping)
     turns = []
     for item in [inputs] if single else inputs:

@@ -79,9 +79,12 @@ def test_a_span_is_its_slice_of_any_text(extractor, turns):
         assert span.end in ends
 
 
-def test_what_would_be_misread_is_refused(extractor, thread_model):
-    with pytest.raises(InputError, match="read_conversations"):
-        extractor.predict(pd.DataFrame({"text": [PRAISE]}))
+def test_a_table_is_read_as_an_export(extractor):
+    (found,) = extractor.predict(pd.DataFrame({"text": [PRAISE]}))
+    assert scored(found) == scored(extractor.predict(PRAISE)[0]) != {}
+
+
+def test_an_unknown_precision_is_refused(thread_model):
     with pytest.raises(InputError, match="not 'fp16'"):
         Extractor.from_pretrained(thread_model, precision="fp16")
 

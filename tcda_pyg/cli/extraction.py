@@ -11,7 +11,8 @@ from tcda_pyg.cli.loading import load_extractors
 from tcda_pyg.cli.processes import across_processes
 from tcda_pyg.core.console import progress_bar
 from tcda_pyg.core.documents import as_sentences, count_findings
-from tcda_pyg.formats.journal import Journal
+from tcda_pyg.extractor import Extractor
+from tcda_pyg.formats.journal import Journal, Part
 from tcda_pyg.tasks.model import BATCH_TOKENS
 
 
@@ -79,10 +80,10 @@ class Extraction:
     def _annotate(self, jobs: Sequence[Any]) -> Iterator[Any]:
         # Each model fills its batches from its own documents, however the languages alternate.
         streams = {
-            extractor: extractor.stream(
+            extractor: self._stream(
+                extractor,
                 [document for own, document in jobs if own is extractor],
-                batch_tokens=self._batch_tokens,
-                **self._choice,
+                self._parts if jobs and jobs[0][0] is extractor else [],
             )
             for extractor in self.extractors
         }
@@ -91,3 +92,28 @@ class Extraction:
         for stream in streams.values():
             # A stream gives its warnings as it ends.
             yield from stream
+
+    def _stream(
+        self, extractor: Extractor, documents: list[Any], parts: list[Part]
+    ) -> Iterator[Any]:
+        """Yield one model's results. ``parts`` are the windows read already of the first."""
+        if not self._journal or extractor.reads_sentences or PartialState().num_processes > 1:
+            yield from extractor.stream(documents, batch_tokens=self._batch_tokens, **self._choice)
+            return
+        for conversation, quadruples, spans, last in extractor.stream_parts(
+            documents,
+            threshold=self._choice["threshold"],
+            batch_tokens=self._batch_tokens,
+            skip=len(parts),
+        ):
+            parts.append((quadruples, spans))
+            if not last:
+                self._journal.add_part(self.done, parts[-1])
+                continue
+            yield extractor.join_parts(
+                conversation,
+                [item for own, _ in parts for item in own],
+                [item for _, own in parts for item in own],
+                **self._choice,
+            )
+            parts = []

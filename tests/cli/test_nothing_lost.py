@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from tcda_pyg import read_conversations, write_results
+from tcda_pyg import Conversation, Extractor, read_conversations, write_results
 from tcda_pyg.formats.journal import Journal
 from tests.tiny import THREADS
 
@@ -69,6 +69,28 @@ def test_an_earlier_output_stays_whole_and_the_run_goes_on(predict, stop, tmp_pa
     assert [document.id for _, document in calls[3:]] == ["2", "3", "4"]
     assert output.read_bytes() == whole
     assert list(output.parent.iterdir()) == [output]
+
+
+def test_a_run_goes_on_inside_one_large_conversation(predict, stop, source, thread_model, tmp_path):
+    root, *replies = THREADS[0].utterances
+    copies = [
+        replace(u, id=f"{u.id}.{n}", parent=u.parent if u.parent == root.id else f"{u.parent}.{n}")
+        for n in range(15)
+        for u in replies
+    ]
+    large = Conversation("large", (root, *copies))
+    write_results([THREADS[0], large, THREADS[1]], source)
+    extractor = Extractor.from_pretrained(thread_model)
+    windows = len(list(extractor.stream_parts(large, batch_tokens=1)))
+    calls = stop(KeyboardInterrupt, "add_part")
+    options = "--batch_tokens", 1, "--threshold", 0.01, "--output", tmp_path / "out.jsonl"
+    assert predict(*options).status == 130
+    assert predict(*options, "--resume").status == 0
+    # Only the window that was cut short is read twice, and the last is no part to keep.
+    assert len(calls) == windows > 3
+    whole = extractor.predict(read_conversations(source), threshold=0.01, batch_tokens=1)
+    assert read_conversations(tmp_path / "out.jsonl") == whole
+    assert whole[1].quadruples
 
 
 def test_sentences_are_resumed(tcda, sentence_model, stop, tmp_path):

@@ -120,7 +120,7 @@ def test_separate_posts_keep_their_title(predict, tmp_path):
 
 
 def test_each_language_gets_its_model(tcda, thread_model, tmp_path, monkeypatch):
-    load, stream, read = Extractor.from_pretrained, Extractor.stream, {}
+    load, stream, read = Extractor.from_pretrained, Extractor.stream_parts, {}
 
     def named(name, **options):
         extractor = load(thread_model, **options)
@@ -132,7 +132,7 @@ def test_each_language_gets_its_model(tcda, thread_model, tmp_path, monkeypatch)
         return stream(self, documents, **options)
 
     monkeypatch.setattr(Extractor, "from_pretrained", named)
-    monkeypatch.setattr(Extractor, "stream", recorded)
+    monkeypatch.setattr(Extractor, "stream_parts", recorded)
     source, output = tmp_path / "mixed.csv", tmp_path / "found.jsonl"
     rows = ["review", "The screen is dim.", "续航很差。", "Этот экран очень плохой.", "屏幕很好。"]
     source.write_text("\n".join(rows), encoding="utf-8")
