@@ -1,5 +1,6 @@
 """PyG transforms for a user's own graphs."""
 
+from copy import copy
 from typing import Any
 
 import torch
@@ -35,6 +36,9 @@ class TopologicalLevels(BaseTransform):
         store.level = topological_levels(edge_index, store.num_nodes)
         return data
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.edge_types or ''})"
+
 
 class TCDAG(BaseTransform):
     """Builds the thread-constrained DAG from replies and speakers.
@@ -42,7 +46,8 @@ class TCDAG(BaseTransform):
     The nodes need a ``speaker``, as a tensor or a list; a negative number or ``None`` is unknown.
 
     - In ``Data``, ``edge_index`` holds the replies. They move to ``reply_index``, and the DAG takes
-      their place, with an ``edge_type`` that is 1 for the same speaker.
+      their place, with an ``edge_type`` that is 1 for the same speaker. Their attributes move with
+      them: ``edge_attr`` to ``reply_attr``, ``delay`` to ``reply_delay``.
     - In ``HeteroData``, the edge type ``replies`` holds them, and the DAG is added as the relations
       ``other_speaker`` and ``same_speaker`` on the same node type.
 
@@ -90,11 +95,33 @@ class TCDAG(BaseTransform):
         nodes.num_nodes = len(parents)
         nodes.level = topological_levels(edge_index, len(parents))
         if isinstance(data, Data):
+            _move_replies(data)
             data.reply_index, data.edge_index, data.edge_type = replies, edge_index, edge_type
         else:
             for number, relation in enumerate(RELATIONS):
+                data[name, relation, name].clear()  # the attributes of an earlier DAG
                 data[name, relation, name].edge_index = edge_index[:, edge_type == number]
         return data
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(window={self.window}, look_back={self.look_back})"
+        # PyG tells by this whether a data set was processed with other settings.
+        return (
+            f"{type(self).__name__}(window={self.window}, look_back={self.look_back}, "
+            f"reply_to_parent={self.reply_to_parent}, replies={self.replies})"
+        )
+
+
+def _move_replies(data: Data) -> None:
+    """Rename the attributes of the reply edges, which do not describe the DAG's edges."""
+    # PyG goes by length, which a label of the whole graph or of each node may share by chance.
+    ambiguous = data.num_edges in (1, data.num_nodes)
+    for key in copy(data).edge_attrs():  # on a copy, as PyG remembers its answers
+        if key in ("edge_index", "y") or key.startswith("reply_"):
+            continue
+        if ambiguous and "edge" not in key:
+            continue
+        name = f"reply_{key.removeprefix('edge_')}"
+        if name in data:
+            raise ValueError(f"TCDAG moves {key!r} to {name!r}, which is taken; rename one of them")
+        data[name] = data[key]
+        del data[key]

@@ -76,6 +76,7 @@ class DAGSchedule(NamedTuple):
     edge_counts: list[int]
     receivers: list[list[int]]
     parcel_sizes: list[list[int]]
+    edge_index: Tensor  # a copy of the edges it was built for, to refuse any others
 
     @classmethod
     @torch.compiler.disable
@@ -139,6 +140,7 @@ class DAGSchedule(NamedTuple):
             edge_counts.tolist(),
             receivers,
             parcel_sizes,
+            edge_index.clone(),
         ).to(device)
 
     def to(self, device: torch.device | str) -> "DAGSchedule":

@@ -5,14 +5,15 @@ import torch
 import torch_geometric.typing
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.nn import MessagePassing
+from torch_geometric.nn import Linear
 from torch_geometric.typing import EdgeType, OptTensor, PairTensor
 from torch_geometric.utils import scatter, softmax
 
+from tcda_pyg.nn.explain import LevelPassing
 from tcda_pyg.nn.schedule import DAGSchedule
 
 
-class TCDAGConv(MessagePassing):
+class TCDAGConv(LevelPassing):
     r"""The relational dual-GRU layer of "Thread-Constrained Discourse-Aware Modeling for
     Conversational Sentiment Quadruple Analysis" (IJCAI 2026), for any directed acyclic graph.
 
@@ -37,7 +38,8 @@ class TCDAGConv(MessagePassing):
     are linear in nodes and edges, in the backward pass too.
 
     Args:
-        in_channels: The width of the input.
+        in_channels: The width of the input, or -1 to take it from the first call. That needs
+            ``out_channels``, and always has the linear map.
         out_channels: The width of the output; by default that of the input. Where the two
             differ, a linear map first brings :math:`\mathbf{x}` to this width.
         num_relations: The number of edge types.
@@ -58,7 +60,9 @@ class TCDAGConv(MessagePassing):
         *,
         attention: Literal["static", "dynamic"] = "static",
     ) -> None:
-        super().__init__(aggr="sum", node_dim=0)
+        super().__init__()
+        if in_channels == -1 and out_channels is None:
+            raise ValueError("out_channels is needed with in_channels=-1")
         if attention not in ("static", "dynamic"):
             raise ValueError(f"attention must be 'static' or 'dynamic', not {attention!r}")
         if num_relations < 1:
@@ -67,7 +71,8 @@ class TCDAGConv(MessagePassing):
         self.in_channels, self.out_channels = in_channels, width
         self.num_relations, self.attention = num_relations, attention
 
-        self.lin_input = nn.Linear(in_channels, width) if in_channels != width else nn.Identity()
+        linear = Linear if in_channels == -1 else nn.Linear
+        self.lin_input = linear(in_channels, width) if in_channels != width else nn.Identity()
         self.lin_source = nn.Linear(width, width) if attention == "dynamic" else None
         self.lin_target = nn.Linear(width, width, bias=False) if attention == "dynamic" else None
         self.lin_score = nn.Linear(width, 1, bias=False)
@@ -79,7 +84,7 @@ class TCDAGConv(MessagePassing):
     def reset_parameters(self) -> None:
         super().reset_parameters()
         for module in self.children():
-            if isinstance(module, nn.Linear | nn.GRUCell):
+            if isinstance(module, Linear | nn.Linear | nn.GRUCell):
                 module.reset_parameters()
         bound = self.out_channels**-0.5
         nn.init.uniform_(self.weight, -bound, bound)
@@ -91,6 +96,8 @@ class TCDAGConv(MessagePassing):
         edge_type: OptTensor = None,
         schedule: DAGSchedule | Tensor | None = None,
         return_attention_weights: bool | None = None,
+        *,
+        edge_weight: OptTensor = None,
     ) -> Any:
         """Update every node.
 
@@ -101,49 +108,39 @@ class TCDAGConv(MessagePassing):
             schedule: A :class:`DAGSchedule`, or the ``level`` of the ``TopologicalLevels``
                 transform. Without it the graph is sorted on each call.
             return_attention_weights: Whether to return the weight of each edge too.
+            edge_weight: A factor on each edge's message, applied after the softmax.
 
         Raises:
-            ValueError: If the graph has a cycle.
+            ValueError: If the graph has a cycle, or the schedule was built for another. On a GPU
+                or when compiled, other edges of the same number fail an assertion instead.
         """
         edge_type = self._checked_types(edge_type, edge_index)
-        if not isinstance(schedule, DAGSchedule):
+        if edge_weight is not None and edge_weight.shape != edge_type.shape:
+            raise ValueError(
+                f"edge_weight must have shape [{len(edge_type)}], not {list(edge_weight.shape)}"
+            )
+        if isinstance(schedule, DAGSchedule):
+            _check_schedule(schedule, edge_index, x.size(0))
+        else:
             schedule = cast(DAGSchedule, DAGSchedule.build(edge_index, x.size(0), schedule))
-        if (len(schedule.node_order), len(schedule.edge_order)) != (len(x), len(edge_type)):
-            raise ValueError("the schedule was built for another graph")
 
-        nodes = self.lin_input(x).index_select(0, schedule.node_order).split(schedule.node_counts)
-        edges = schedule.local_edges.split(schedule.edge_counts, dim=1)
-        edge_ids = schedule.edge_order.split(schedule.edge_counts)
-        pointers = schedule.edge_pointers.split([count + 1 for count in schedule.node_counts])
-        outgoing = schedule.outgoing.split([sum(sizes) for sizes in schedule.parcel_sizes])
+        x, in_channels = self.lin_input(x), x.size(-1)
+        if self.in_channels == -1:
+            self.in_channels = in_channels
+        out, weights = self._walk(x, edge_type, edge_weight, schedule)
+        if not (return_attention_weights or self._attention_hooks or self.explain):
+            return out
 
-        inboxes: list[list[Tensor]] = [[] for _ in nodes]
-        states, weights = [], []
-        for level, x_level in enumerate(nodes):
-            sources = torch.cat(inboxes[level]) if inboxes[level] else x_level[:0]
-            inboxes[level].clear()
-            alpha = self._attend(sources, x_level, edges[level], pointers[level])
-            # propagate_type: (x: PairTensor, alpha: Tensor, edge_type: Tensor, edge_id: Tensor)
-            message = self.propagate(
-                edges[level],
-                x=(sources, x_level),
-                alpha=alpha,
-                edge_type=edge_type[edge_ids[level]],
-                edge_id=edge_ids[level],
-                size=(sources.size(0), x_level.size(0)),
-            ).to(x_level.dtype)
-            state = self.gru_h(x_level, message) + self.gru_c(message, x_level)
-            if schedule.receivers[level]:
-                parcels = state.index_select(0, outgoing[level]).split(schedule.parcel_sizes[level])
-                for receiver, parcel in zip(schedule.receivers[level], parcels, strict=True):
-                    inboxes[receiver].append(parcel)
-            states.append(state)
-            weights.append(alpha)
-
-        out = torch.cat(states).index_select(0, schedule.node_rank)
-        if return_attention_weights:
-            return out, (edge_index, torch.cat(weights)[schedule.edge_order.argsort()])
-        return out
+        alpha = torch.cat(weights)[schedule.edge_order.argsort()]
+        self._report_attention(alpha)
+        if hasattr(self, "latest_messages"):
+            # GraphMaskExplainer keeps the messages of the last call, and needs those of all edges.
+            scale = alpha if edge_weight is None else alpha * edge_weight
+            edge_id = torch.arange(len(alpha), device=alpha.device)
+            self.propagate(
+                edge_index, x=(out, x), alpha=scale, edge_type=edge_type, edge_id=edge_id
+            )
+        return (out, (edge_index, alpha)) if return_attention_weights else out
 
     def forward_hetero(
         self,
@@ -163,7 +160,57 @@ class TCDAGConv(MessagePassing):
         if len({name for source, _, target in edge_types for name in (source, target)}) != 1:
             raise ValueError(f"the edge types must join one node type, got {list(edge_types)}")
         edge_index, edge_type = merge_relations([edge_index_dict[key] for key in edge_types])
-        return self(x, edge_index, edge_type, schedule, return_attention_weights)
+        counts = [(key, edge_index_dict[key].size(1)) for key in edge_types]
+        mask = self._hetero_mask(counts, x)
+        if not self._attention_hooks:
+            return self(
+                x, edge_index, edge_type, schedule, return_attention_weights, edge_weight=mask
+            )
+        out, (_, alpha) = self(x, edge_index, edge_type, schedule, True, edge_weight=mask)
+        self._report_hetero_attention(
+            {key: alpha[edge_type == r] for r, key in enumerate(edge_types)}
+        )
+        return (out, (edge_index, alpha)) if return_attention_weights else out
+
+    def _walk(
+        self, x: Tensor, edge_type: Tensor, edge_weight: OptTensor, schedule: DAGSchedule
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Return the new states, and the attention weights of each level."""
+        nodes = x.index_select(0, schedule.node_order).split(schedule.node_counts)
+        edges = schedule.local_edges.split(schedule.edge_counts, dim=1)
+        edge_ids = schedule.edge_order.split(schedule.edge_counts)
+        pointers = schedule.edge_pointers.split([count + 1 for count in schedule.node_counts])
+        outgoing = schedule.outgoing.split([sum(sizes) for sizes in schedule.parcel_sizes])
+        gates = getattr(self, "message_scale", None)  # GraphMaskExplainer's, for all edges
+
+        inboxes: list[list[Tensor]] = [[] for _ in nodes]
+        states, weights = [], []
+        for level, x_level in enumerate(nodes):
+            sources = torch.cat(inboxes[level]) if inboxes[level] else x_level[:0]
+            inboxes[level].clear()
+            alpha = self._attend(sources, x_level, edges[level], pointers[level])
+            if gates is not None:
+                self.message_scale = gates[edge_ids[level]]
+            # propagate_type: (x: PairTensor, alpha: Tensor, edge_type: Tensor, edge_id: Tensor)
+            message = self.propagate(
+                edges[level],
+                x=(sources, x_level),
+                alpha=alpha if edge_weight is None else alpha * edge_weight[edge_ids[level]],
+                edge_type=edge_type[edge_ids[level]],
+                edge_id=edge_ids[level],
+                size=(sources.size(0), x_level.size(0)),
+            ).to(x_level.dtype)
+            state = self.gru_h(x_level, message) + self.gru_c(message, x_level)
+            if schedule.receivers[level]:
+                parcels = state.index_select(0, outgoing[level]).split(schedule.parcel_sizes[level])
+                for receiver, parcel in zip(schedule.receivers[level], parcels, strict=True):
+                    inboxes[receiver].append(parcel)
+            states.append(state)
+            weights.append(alpha)
+
+        if gates is not None:
+            self.message_scale = gates
+        return torch.cat(states).index_select(0, schedule.node_rank), weights
 
     def _checked_types(self, edge_type: OptTensor, edge_index: Tensor) -> Tensor:
         num_edges = edge_index.size(-1)
@@ -177,11 +224,8 @@ class TCDAGConv(MessagePassing):
             )
         in_range = ((edge_type >= 0) & (edge_type < self.num_relations)).all()
         message = f"edge_type must lie between 0 and {self.num_relations - 1}"
-        if edge_type.is_cpu and not torch.compiler.is_compiling():
-            if not in_range:
-                raise ValueError(f"{message}, but holds {edge_type.unique().tolist()}")
-        else:
-            torch._assert_async(in_range, message)
+        if _fails(in_range, message):
+            raise ValueError(f"{message}, but holds {edge_type.unique().tolist()}")
         return edge_type
 
     def _attend(self, sources: Tensor, targets: Tensor, edge_index: Tensor, ptr: Tensor) -> Tensor:
@@ -211,18 +255,27 @@ class TCDAGConv(MessagePassing):
         weight = self.weight.flatten(0, 1)
         return sums.view(dim_size, weight.size(0)).to(weight.dtype) @ weight
 
-    def explain_message(self, inputs: Tensor, edge_id: Tensor) -> Tensor:
-        # The mask covers the whole graph, and this call only one level of it.
-        if self._edge_mask is None:
-            raise ValueError("there is no edge mask to explain with")
-        mask = self._edge_mask[edge_id]
-        return inputs * (mask.sigmoid() if self._apply_sigmoid else mask).unsqueeze(-1)
-
     def __repr__(self) -> str:
         return (
             f"{type(self).__name__}({self.in_channels}, {self.out_channels}, "
             f"num_relations={self.num_relations}, attention={self.attention!r})"
         )
+
+
+def _check_schedule(schedule: DAGSchedule, edge_index: Tensor, num_nodes: int) -> None:
+    planned = schedule.edge_index
+    message = "the schedule was built for another graph, or for its edges in another order"
+    same_size = len(schedule.node_order) == num_nodes and planned.shape == edge_index.shape
+    if not same_size or _fails((planned == edge_index.to(planned.device)).all(), message):
+        raise ValueError(message)
+
+
+def _fails(condition: Tensor, message: str) -> bool:
+    """Read a condition where that costs no wait. Elsewhere, leave the device to assert it."""
+    if condition.is_cpu and not torch.compiler.is_compiling():
+        return not condition
+    torch._assert_async(condition, message)
+    return False
 
 
 def merge_relations(edge_indices: Sequence[Tensor]) -> PairTensor:

@@ -33,7 +33,7 @@ class TopKPool(nn.Module):
         score = self.lin_score(x).squeeze(-1)
         score = score.to(torch.promote_types(score.dtype, torch.float32))
         sizes = scatter(torch.ones_like(index), index, dim_size=dim_size)
-        kept = (sizes.double() * self.ratio + 1e-9).long().clamp(min=1)
+        kept = _share(sizes.long(), self.ratio).clamp(min=1)
 
         order = score.argsort(descending=True, stable=True)
         order = order[index[order].argsort(stable=True)]
@@ -49,3 +49,14 @@ class TopKPool(nn.Module):
 
     def extra_repr(self) -> str:
         return f"ratio={self.ratio}"
+
+
+def _share(sizes: Tensor, ratio: float) -> Tensor:
+    """Return ``floor(sizes * ratio + 1e-9)``, so that 0.29 of 100 is 29.
+
+    It counts in billionths, because float32 is too coarse and Apple's MPS has no float64.
+    """
+    billion = 10**9
+    digits = round(ratio * billion**2)
+    billionths = sizes * (digits // billion) + sizes * (digits % billion) // billion
+    return (billionths + 1) // billion

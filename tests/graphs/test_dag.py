@@ -5,11 +5,18 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from torch_geometric.data import Data, HeteroData
+from torch_geometric.data import Batch, Data, HeteroData
 
 from tcda_pyg import InputError
 from tcda_pyg.datasets import load_split
-from tcda_pyg.graphs import TCDAG, from_networkx, tc_dag, to_networkx, tree_positions
+from tcda_pyg.graphs import (
+    TCDAG,
+    TopologicalLevels,
+    from_networkx,
+    tc_dag,
+    to_networkx,
+    tree_positions,
+)
 from tcda_pyg.graphs.dag import plain_dag
 from tests.strategies import ancestors, forests
 from tests.tiny import THREADS
@@ -83,6 +90,50 @@ def test_the_transform_on_data_and_hetero_data():
     hetero = TCDAG(replies=key, reply_to_parent=False)(hetero)
     assert hetero["post", "same_speaker", "post"].edge_index.tolist() == [[0], [2]]
     assert hetero["post", "other_speaker", "post"].num_edges == 3
+
+
+def test_edge_attributes_move_with_the_replies():
+    replies = torch.tensor([[1, 2, 3], [0, 1, 0]])
+    own = {"edge_attr": torch.randn(3, 2), "edge_type": torch.arange(3), "delay": torch.rand(3)}
+    thread = Data(edge_index=replies, speaker=list("abac"), y=torch.ones(3), **own)
+    data = TCDAG()(thread)
+    assert data.validate() and not data.is_edge_attr("y")
+    assert "edge_attr" not in data and "delay" not in data and data.y is thread.y
+    assert data.reply_attr is thread.edge_attr and data.reply_type is thread.edge_type
+    assert data.reply_delay is thread.delay
+    thread.reply_attr = torch.ones(4)
+    with pytest.raises(ValueError, match="'reply_attr', which is taken"):
+        TCDAG()(thread)
+
+
+def test_short_threads_keep_their_graph_attributes_and_batch():
+    def chain(size):
+        replies = torch.stack([torch.arange(1, size), torch.arange(size - 1)])
+        own = {"edge_weight": torch.arange(size - 1), "topic": torch.tensor([size])}
+        return TCDAG()(Data(edge_index=replies, speaker=torch.arange(size), **own))
+
+    batch = Batch.from_data_list([chain(size) for size in (1, 2, 3)])
+    assert batch.topic.tolist() == [1, 2, 3]
+    assert batch.reply_weight.tolist() == [0, 0, 1]
+
+
+def test_a_new_dag_drops_the_attributes_of_the_old():
+    data, key = HeteroData(), ("utterance", "other_speaker", "utterance")
+    data["utterance"].speaker = list("abc")
+    data["utterance", "replies_to", "utterance"].edge_index = torch.tensor([[1, 2], [0, 1]])
+    data = TCDAG()(data)
+    data[key].edge_attr = torch.ones(3)
+    assert list(TCDAG(look_back=1)(data)[key]) == ["edge_index"]
+    assert "edge_attr" in data[key]
+
+
+def test_a_transform_shows_every_setting():
+    key = ("a", "to", "a")
+    assert repr(TCDAG(2, reply_to_parent=False, replies=key)) == (
+        "TCDAG(window=2, look_back=None, reply_to_parent=False, replies=('a', 'to', 'a'))"
+    )
+    assert repr(TopologicalLevels([key])) == "TopologicalLevels([('a', 'to', 'a')])"
+    assert repr(TopologicalLevels()) == "TopologicalLevels()"
 
 
 def test_the_transform_names_reversed_replies():

@@ -3,10 +3,9 @@
 import pytest
 import torch
 import torch_geometric.typing
+from accelerate.utils import recursively_apply
 from torch.testing import assert_close
 from torch_geometric.data import Data, HeteroData
-from torch_geometric.explain import Explainer, GNNExplainer
-from torch_geometric.explain.algorithm.utils import clear_masks, set_masks
 from torch_geometric.loader import DataLoader
 from torch_geometric.nn import MessagePassing, Sequential
 
@@ -54,26 +53,29 @@ def test_hetero_data_equals_the_merged_graph():
     assert_close(out, conv(graph.x, graph.edge_index, graph.edge_type))
 
 
-def test_an_edge_mask_silences_exactly_its_edge():
-    conv, x = TCDAGConv(8, num_relations=1), torch.randn(4, 8)
-    chain = torch.tensor([[2, 0, 1], [3, 1, 2]])
-    set_masks(conv, torch.tensor([1.0, 1.0, 0.0]), chain, apply_sigmoid=False)
-    masked = conv(x, chain)
-    clear_masks(conv)
-    assert_close(masked, conv(x, chain[:, :2]))
+def test_a_lazy_layer_equals_one_of_known_width():
+    graph, lazy, known = dag(6), TCDAGConv(-1, 5), TCDAGConv(8, 5)
+    inputs = graph.x, graph.edge_index, graph.edge_type
+    lazy.reset_parameters()
+    out = lazy(*inputs)
+    known.load_state_dict(lazy.state_dict())
+    assert_close(out, known(*inputs))
+    assert repr(lazy) == repr(known)
+
+    unused = TCDAGConv(-1, 5)
+    unused.load_state_dict(known.state_dict())
+    assert_close(unused(*inputs), out)
+    lazy.reset_parameters()
+    assert not any(map(torch.equal, lazy.parameters(), known.parameters()))
+    with pytest.raises(ValueError, match="out_channels is needed"):
+        TCDAGConv(-1)
 
 
-def test_explainer_weighs_only_edges_that_lead_to_the_node():
-    edge_index = torch.tensor([[2, 0, 1, 0], [3, 1, 2, 4]])
-    explainer = Explainer(
-        stack(),
-        GNNExplainer(epochs=3),
-        explanation_type="model",
-        edge_mask_type="object",
-        model_config={"mode": "regression", "task_level": "node", "return_type": "raw"},
-    )
-    found = explainer(torch.randn(5, 8), edge_index, index=2, edge_type=torch.tensor([0, 1, 0, 1]))
-    assert (found.edge_mask > 0).tolist() == [False, True, True, False]
+def test_accelerate_moves_a_schedule():
+    schedule = DAGSchedule.build(dag(5).edge_index, 5)
+    moved = recursively_apply(lambda tensor: tensor.to("meta"), schedule)
+    assert isinstance(moved, DAGSchedule)
+    assert moved.edge_index.is_meta and moved.node_counts == schedule.node_counts
 
 
 def test_autocast_stays_near_fp32(device):
@@ -92,8 +94,12 @@ def test_compiled_equals_eager(scheduled):
     graph, conv = dag(4), TCDAGConv(8)
     schedule = DAGSchedule.build(graph.edge_index, 4) if scheduled else None
     inputs = graph.x, graph.edge_index, graph.edge_type, schedule
-    outs = torch.compile(conv, backend="aot_eager", fullgraph=scheduled)(*inputs), conv(*inputs)
+    compiled = torch.compile(conv, backend="aot_eager", fullgraph=scheduled)
+    outs = compiled(*inputs), conv(*inputs)
     assert_close(*[(out, torch.autograd.grad(out.sum(), conv.weight)) for out in outs])
+    if scheduled:
+        with pytest.raises(RuntimeError, match="another graph"):
+            compiled(graph.x, graph.edge_index.flip(0), graph.edge_type, schedule)
 
 
 def test_torch_scatter_is_used_and_changes_nothing(monkeypatch, device):

@@ -127,6 +127,24 @@ def test_a_schedule_of_another_graph_is_refused():
         conv(x, EDGES, TYPES, torch.arange(5))
 
 
+@pytest.mark.parametrize("other", [EDGES.flip(0), EDGES.flip(1), EDGES.where(EDGES != 2, 4)])
+def test_a_schedule_of_as_many_other_edges_is_refused(other):
+    conv, x, edges = TCDAGConv(4), torch.randn(5, 4), EDGES.clone()
+    schedule = DAGSchedule.build(edges, 5)
+    assert_close(conv(x, EDGES.int(), TYPES, schedule), conv(x, EDGES, TYPES))
+    with pytest.raises(ValueError, match="another graph"):
+        conv(x, edges.copy_(other), TYPES, schedule)
+
+
+def test_edge_weight_scales_messages():
+    conv, x = TCDAGConv(4), torch.randn(5, 4)
+    halved = conv(x, EDGES, TYPES, edge_weight=torch.where(TYPES == 1, 0.5, 1.0))
+    conv.weight.data[1] *= 0.5
+    assert_close(halved, conv(x, EDGES, TYPES))
+    with pytest.raises(ValueError, match=r"edge_weight must have shape \[6\]"):
+        conv(x, EDGES, TYPES, edge_weight=torch.ones(7))
+
+
 def test_with_a_schedule_no_value_is_read_from_the_device():
     # A meta tensor has no values, so any wait for one raises.
     conv = TCDAGConv(4, attention="dynamic").to("meta")
