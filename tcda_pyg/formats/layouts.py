@@ -155,7 +155,7 @@ LAYOUTS = (
     Layout(
         "Telegram",
         ("from_id text date", "actor action text", "type from text date_unixtime"),
-        {"parent": "reply_to_message_id *", "speaker": "from from_id"},
+        {"parent": "reply_to_message_id *", "speaker": "from * from_id"},
         {"text": _telegram_text},
         unused="text_entities",
         is_notice=lambda post: post.get("type") == "service",
