@@ -48,6 +48,8 @@ def checkout(tmp_path, monkeypatch, encoder, thread_model):
         record = storage.read_record(thread_model) | {"threshold": 0.0}
         (storage.SHIPPED / language / storage.CONFIG).write_text(json.dumps(record))
 
+    monkeypatch.setattr("tcda_pyg.encoders.phrases.ENGLISH", str(encoder))
+
     tiny = TINY | {"encoder": encoder, "revision": None, "parser": None, "epochs": 1}
     resolve = run.resolve_config
     monkeypatch.setattr(run, "resolve_config", lambda name, given: resolve(name, given | tiny))

@@ -44,6 +44,10 @@ class Grouping:
             groups[name].append(spelling)
         return dict(groups)
 
+    def covers(self, other: "Grouping") -> bool:
+        """Tell whether every spelling of another grouping has its place in this one."""
+        return all(names.keys() >= other._names[kind].keys() for kind, names in self._names.items())
+
     def merge(self, kind: Kind, name: str, into: str) -> Self:
         """Return a copy with one group joined to another, or renamed if there is no other."""
         return self._move(kind, dict.fromkeys(self.groups(kind)[name], self.name(kind, into)))

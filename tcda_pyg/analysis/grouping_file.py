@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from tcda_pyg.analysis.grouping import Grouping, Kind
-from tcda_pyg.core.atomic import replace_text
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.core.words import spelling_key
 from tcda_pyg.formats.reading import read_text
+from tcda_pyg.formats.write import open_output
 
 VERSION = 1
 _ADVICE = """\
@@ -33,10 +33,8 @@ def write_grouping(grouping: Grouping, path: str | Path) -> None:
         themes[grouping.theme(name)][name] = spellings
     record = {"version": VERSION, "products": _lines(grouping, "products"), "themes": dict(themes)}
     text = yaml.safe_dump(record, allow_unicode=True, sort_keys=False, default_flow_style=None)
-    try:
-        replace_text(Path(path), _ADVICE + text)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    with open_output(Path(path)) as stream:
+        stream.write(_ADVICE + text)
 
 
 def _lines(grouping: Grouping, kind: Kind) -> dict[str, list[str]]:

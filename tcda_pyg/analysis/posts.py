@@ -15,6 +15,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\uff01-\uff65]"
 _TOKENISER_SPACE = regex.compile(
     rf"(?<={_UNSPACED}) | (?={_UNSPACED})"
     r"| (?=(?i:n['’]t|['’](?:s|re|ve|ll|d|m))\b|[.,;:!?%)\]”…]+(?: |$))"
+    r"| (?=['’] (?:s|t|re|ve|ll|d|m)\b)|(?<= ['’]) (?=(?:s|t|re|ve|ll|d|m)\b)"
     r"|(?<=[(\[“$]) |(?<=\w) (?=- \w)|(?<=\w -) (?=\w)"
 )
 # Chinese tokenisers also cut "K40" in two.

@@ -34,6 +34,8 @@ _SAME_WORDS = [
 ]
 # "iphone12" is two words and "s23" one, so that "23" is not taken for the end of the latter.
 _WORD = regex.compile(r"\p{Han}+|[\p{L}--\p{Han}]{3,}+(?=\d)|(?:[\w--\p{Han}]|\.(?=\d))+", regex.V1)
+# "10s" and "XS" are models of their own.
+_PLURAL = regex.compile(r"(?<=^\p{L}{3,})s$")
 _VARIANT = regex.compile(r"(?:pro|max|plus|ultra|mini|air|lite|se|fe|xl|neo|series|系列)+")
 _NOT_A_MAKER = regex.compile(r"\d|\b(?:and|or|vs|of|for|than|new|super|和|与)\b")
 _CLEAR_MAJORITY = 0.8
@@ -47,11 +49,14 @@ def group_products(mentions: Mentions) -> list[list[str]]:
     """
     words = {spelling: _words(spelling) for spelling in mentions}
     keys = {spelling: "".join(own) for spelling, own in words.items()}
-    known = set(keys.values())
+    singulars: dict[str, str] = {}
+    plurals: dict[str, str] = {}
+    for spelling in sorted(words, key=lambda own: len(keys[own])):
+        singular = "".join(_PLURAL.sub("", word) for word in words[spelling])
+        plurals.setdefault(keys[spelling], singulars.setdefault(singular, keys[spelling]))
+    keys = {spelling: plurals[key] for spelling, key in keys.items()}
     seen: defaultdict[str, list[int]] = defaultdict(list)
-    for spelling, own in words.items():
-        if regex.fullmatch(r"\p{L}{3,}s", own[-1]) and keys[spelling][:-1] in known:
-            keys[spelling] = keys[spelling][:-1]
+    for spelling in words:
         seen[keys[spelling]] += mentions[spelling]
 
     longer: defaultdict[str, dict[str, str]] = defaultdict(dict)

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from tcda_pyg.core.atomic import replace_text
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.formats.reading import get, read_text
+from tcda_pyg.formats.write import open_output
 
 VERSION = 1
 
@@ -42,7 +42,7 @@ class ModelCard:
         """Read ``Extractor.about``. ``used`` is the threshold, if it was not the model's own."""
         scores = about.get("scores") or {}
         own = scores.get("lenient") or scores.get("micro") or {}
-        data = about.get("data") and f"the validation threads of {about['data']}"
+        data = about.get("data") and f"held-out threads of {about['data']}"
         return cls(
             name,
             own.get("precision"),
@@ -72,10 +72,18 @@ class ModelCard:
 
 @dataclass(frozen=True)
 class Provenance:
-    """The models behind saved findings, and how many conversations they were given."""
+    """How saved findings were made.
+
+    Attributes:
+        total: How many conversations the models were given.
+        partial: Whether opinions that lack a target or an aspect were kept.
+        job: A checksum of the export and the settings, where a repeated run may use the findings.
+    """
 
     models: tuple[ModelCard, ...] = ()
     total: int | None = None
+    partial: bool = True
+    job: str | None = None
 
 
 def provenance_path(findings: Path) -> Path:
@@ -84,11 +92,14 @@ def provenance_path(findings: Path) -> Path:
 
 def write_provenance(provenance: Provenance, findings: Path) -> None:
     record = {"version": VERSION, **asdict(provenance)}
-    replace_text(provenance_path(findings), json.dumps(record, indent=1) + "\n")
+    with open_output(provenance_path(findings)) as stream:
+        print(json.dumps(record, indent=1), file=stream)
 
 
 def read_provenance(findings: Path) -> Provenance | None:
     """Return what was noted beside a file of findings, if anything was."""
+    if findings.suffix.lower() != ".jsonl" or not findings.is_file():
+        return None
     if not (path := provenance_path(findings)).is_file():
         return None
     try:
@@ -96,6 +107,7 @@ def read_provenance(findings: Path) -> Provenance | None:
         if (version := get(record, "version", int)) != VERSION:
             raise InputError(f"format version {version} is unknown here; upgrade tcda-pyg")
         models = tuple(ModelCard(**model) for model in get(record, "models", list))
-        return Provenance(models, get(record, "total", int, None))
+        total, partial = get(record, "total", int, None), get(record, "partial", bool, True)
+        return Provenance(models, total, partial, get(record, "job", str, None))
     except (ValueError, TypeError) as error:
         raise InputError(f"cannot read {path}: {error}; delete it to go on without it") from None

@@ -10,7 +10,7 @@ from tcda_pyg.analysis.aspects import OTHER
 from tcda_pyg.analysis.columns import categories
 from tcda_pyg.analysis.grouping import Grouping, group_threads
 from tcda_pyg.analysis.posts import Finding, Post, lay_out
-from tcda_pyg.analysis.quotes import merit, quote_edges, quote_text
+from tcda_pyg.analysis.quotes import Quote, find_quote, merit
 from tcda_pyg.core.conversation import SENTIMENTS, Conversation, Sentiment
 from tcda_pyg.core.dates import post_dates
 from tcda_pyg.core.errors import InputError
@@ -18,8 +18,16 @@ from tcda_pyg.core.sentence import Sentence
 
 NO_PRODUCT = "(no product)"
 OVERALL = "(overall)"
+# A count from fewer speakers than this is thin.
+ENOUGH_SPEAKERS = 3
 # Each period's pandas frequency, and the longest stretch of days that is shown in it.
-PERIODS = {"day": ("D", 31), "week": ("W", 200), "month": ("M", 1100), "year": ("Y", float("inf"))}
+PERIODS = {
+    "day": ("D", 21),
+    "week": ("W", 160),
+    "month": ("M", 700),
+    "quarter": ("Q", 2100),
+    "year": ("Y", 10**7),
+}
 COLUMNS = [
     "product", "theme", "aspect", "sentiment", "score", "opinion", "quote", "speaker", "date",
     "post", "target", "aspect_words", "conversation", "utterance",
@@ -34,7 +42,7 @@ class Counted(NamedTuple):
     theme: str
     aspect: str
     voice: int
-    quote: tuple[int, int]
+    quote: Quote
 
 
 class Analysis:
@@ -56,7 +64,7 @@ class Analysis:
         self.grouping = group_threads(self.threads, grouping or Grouping(), None)
         self.posts = [post for thread in self.threads for post in thread.posts]
         self.dates = dict(zip(self.posts, post_dates(p.meta for p in self.posts), strict=True))
-        found = sorted(self._grouped(), key=lambda own: -merit(own.finding, *own.quote))
+        found = sorted(self._grouped(), key=lambda own: -merit(own.finding, own.quote))
         # One opinion may be tied to two spellings of one name, and still counts once.
         best: dict[object, Counted] = {}
         for own in found:
@@ -67,6 +75,9 @@ class Analysis:
 
     def _grouped(self) -> Iterator[Counted]:
         voices: dict[object, int] = {}
+        # Anonymised corpora number their speakers anew in each conversation.
+        openers = {thread.posts[0].speaker for thread in self.threads}
+        renumbered = len(openers) == 1 and openers <= {"0", "s0", "s1"}
         for number, (document, _, findings) in enumerate(self.threads):
             for finding in findings:
                 target, words = finding.words("target"), finding.words("aspect")
@@ -74,11 +85,9 @@ class Analysis:
                 theme = aspect = self.grouping.name("aspects", words) if words else OVERALL
                 if words and isinstance(document, Conversation):
                     theme = self.grouping.theme(words)
-                # A benchmark numbers its speakers anew in each conversation.
-                scope = number if document.pretokenized else None
-                speaker = (scope, finding.post.speaker or finding.post)
+                speaker = (number if renumbered else None, finding.post.speaker or finding.post)
                 voice = voices.setdefault(speaker, len(voices))
-                yield Counted(finding, product, theme, aspect, voice, quote_edges(finding))
+                yield Counted(finding, product, theme, aspect, voice, find_quote(finding))
 
     @cached_property
     def findings(self) -> pd.DataFrame:
@@ -90,7 +99,7 @@ class Analysis:
         finding, post = own.finding, own.finding.post
         return (
             own.product, own.theme, own.aspect, finding.sentiment, finding.score,
-            finding.words("opinion"), quote_text(post.text, *own.quote), post.speaker,
+            finding.words("opinion"), own.quote.of(post.text), post.speaker,
             self.dates[post], post.text, finding.words("target"), finding.words("aspect"),
             post.conversation, post.id,
         )  # fmt: skip
@@ -122,7 +131,8 @@ class Analysis:
     def ranking(self, sentiment: Sentiment) -> pd.DataFrame:
         """Rank what is blamed or praised by its number of speakers, each with its best quote.
 
-        A topic is a theme, or an aspect that has none. Opinions on a product as a whole come last.
+        A topic is a theme, or an aspect that has none. Opinions on a product as a whole follow
+        those on its parts, and thin counts come last.
         """
         rows = self.findings.assign(voice=self._voices)
         rows["topic"] = rows["theme"].where(rows["theme"] != OTHER, rows["aspect"])
@@ -133,12 +143,15 @@ class Analysis:
                 speakers=("voice", "nunique"), findings=("voice", "size"), quote=("quote", "first")
             )
         )
-        table["specific"] = table.index.get_level_values("topic") != OVERALL
-        order = ["specific", "speakers", "findings"]
-        return table.sort_values(order, ascending=False, kind="stable").drop(columns="specific")
+        merits = table.assign(
+            solid=table["speakers"] >= ENOUGH_SPEAKERS,
+            specific=table.index.get_level_values("topic") != OVERALL,
+        )
+        order = ["solid", "specific", "speakers", "findings"]
+        return merits.sort_values(order, ascending=False, kind="stable")[table.columns]
 
     def trend(self, *by: str, period: str | None = None) -> pd.DataFrame:
-        """Count the dated findings by day, week, month or year; by default as their dates suit."""
+        """Count the dated findings by day, week, month, quarter or year; by default as suits."""
         dates = self.findings["date"]
         days = (dates.max().normalize() - dates.min().normalize()).days if dates.count() else 0
         period = period or next(name for name, (_, most) in PERIODS.items() if days <= most)

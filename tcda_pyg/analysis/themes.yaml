@@ -21,6 +21,10 @@ Camera:
   - main camera, 主摄
   - wide angle, ultrawide, 广角, 超广角
   - webcam
+  - footage
+  - white balance, 白平衡
+  - exposure, 曝光
+  - stabilization, stabilisation, 防抖
   - pixel, 像素
 Screen:
   - screen, display, 屏幕, 屏, 显示屏
@@ -30,6 +34,8 @@ Screen:
   - picture quality, 画质
   - viewing angle
   - bezel, 黑边
+  - backlight, 背光
+  - notch, 刘海
   - crease, 折痕
 Sound:
   - sound, audio, 音质, 声音, 音效
@@ -53,6 +59,7 @@ Performance:
   - frame rate, fps, 帧率
   - specs, specifications, configuration, 配置, 参数
   - hardware, 硬件
+  - lag, stutter, 卡顿, 掉帧
   - benchmark, 跑分
 Software:
   - software, 软件
@@ -61,6 +68,8 @@ Software:
   - update, 更新
   - interface, UI, user interface, 界面
   - bug
+  - algorithm, 算法
+  - pop-up, 弹窗
   - firmware, 固件
   - feature, function, functionality, 功能
   - optimization, optimisation, 优化
@@ -81,6 +90,7 @@ Connectivity:
   - 5G
   - NFC
   - modem, baseband, 基带
+  - USB
   - port, 接口
 Design:
   - design, 设计
@@ -107,6 +117,7 @@ Comfort:
   - feel, hand feel, 手感
   - fit
   - ergonomics
+  - padding
   - seat, 座椅
   - space, legroom, leg room, 空间
   - interior, cabin, 内饰
@@ -121,13 +132,15 @@ Ease of use:
   - controller, 手柄
   - remote, remote control, 遥控器
   - fingerprint, 指纹
-  - instructions, manual, 说明书
+  - sign-up, login, 登录
+  - instructions, manual, documentation, 说明书
 Price:
   - price, pricing, cost, price tag, 价格, 定价, 价位, 售价
   - value, value for money, cost performance, 性价比
   - subscription, 订阅
   - fee, 费用, 收费
   - bill, billing, 账单
+  - resale value, depreciation, 保值率
   - discount, 折扣, 优惠
 Service:
   - service, 服务
@@ -135,6 +148,9 @@ Service:
   - after-sales, after-sales service, 售后, 售后服务
   - warranty, 保修
   - staff, employee, 员工, 店员, 服务员
+  - check-in
+  - cancellation
+  - attitude, 态度
   - refund, 退款
   - return, 退货
   - repair, 维修
@@ -173,6 +189,7 @@ Place:
   - atmosphere, ambience, 环境, 氛围
   - cleanliness, hygiene, 卫生
   - scenery, 风景, 景色
+  - decor, 装修
   - pool, 泳池
   - bathroom, 卫生间
   - parking, 停车
@@ -186,6 +203,8 @@ Story and cast:
   - dialogue, 台词
   - pacing, 节奏
   - episode
+  - villain, 反派
+  - voice acting, 配音
 Visuals:
   - visuals, graphics, 画面
   - special effects, CGI, VFX, 特效

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from accelerate import PartialState
 from jsonargparse import Namespace
 
+from tcda_pyg.analysis.provenance import ModelCard
 from tcda_pyg.cli.loading import load_extractors
 from tcda_pyg.cli.processes import across_processes
 from tcda_pyg.core.console import progress_bar
+from tcda_pyg.core.conversation import Conversation
 from tcda_pyg.core.documents import as_sentences, count_findings
 from tcda_pyg.extractor import Extractor
 from tcda_pyg.formats.journal import Journal, Part
@@ -38,20 +42,27 @@ class Extraction:
         resumes = journal and options.get("resume") and journal.exists()
         self._earlier, self._parts = journal.resume() if journal and resumes else ([], [])
         extractors = load_extractors(options, documents)
-        self.extractors = list(dict.fromkeys(extractors))
+        named = dict(extractors)
+        self.extractors = list(named.values())
+        # A report is sent on, so it names a model's folder without the way there.
+        self.cards = tuple(
+            ModelCard.of(Path(name).resolve().name, own.about, own.threshold, options.threshold)
+            for name, own in named.items()
+        )
         self._jobs = [
             (extractor, item)
-            for extractor, document in zip(extractors, documents, strict=True)
+            for (_, extractor), document in zip(extractors, documents, strict=True)
             for item in (as_sentences(document) if extractor.reads_sentences else [document])
         ]
         self._choice = {
             "threshold": options.threshold,
-            "partial": partial,
+            "partial": True,
             "everything": everything,
         }
         self._batch_tokens = options.get("batch_tokens") or BATCH_TOKENS
         self.total = len(self._jobs)
-        self.done = self.findings = 0
+        self._complete_only = not (partial or everything)
+        self.done = self.findings = self.left_out = 0
 
     @property
     def interrupted(self) -> bool:
@@ -67,10 +78,18 @@ class Extraction:
         jobs = self._jobs[self.done :]
         results = across_processes(jobs, self._annotate)
         with progress_bar(show=self.is_main_process) as bar, suppress(KeyboardInterrupt):
-            for item in bar.track(results, len(jobs), description="Reading"):
+            for item in bar.track(map(self._wanted, results), len(jobs), description="Reading"):
                 if self._journal and self.is_main_process:
                     self._journal.add(item)
                 yield self._counted(item)
+
+    def _wanted(self, result: Any) -> Any:
+        """Drop the partial tuples unless they were asked for, and count the opinions so lost."""
+        if not (self._complete_only and isinstance(result, Conversation)):
+            return result
+        kept = tuple(item for item in result.quadruples if item.complete)
+        self.left_out += len({q.opinion for q in result.quadruples} - {q.opinion for q in kept})
+        return replace(result, quadruples=kept)
 
     def _counted(self, result: Any) -> Any:
         self.done += 1

@@ -22,16 +22,16 @@ def load_extractor(options: Namespace, documents: Sequence[Conversation | Senten
 
 def load_extractors(
     options: Namespace, documents: Sequence[Conversation | Sentence]
-) -> list[Extractor]:
-    """Return ``--model`` for each document, or else the shipped model for its language."""
+) -> list[tuple[str, Extractor]]:
+    """Name and return ``--model`` for each document, or the shipped model for its language."""
     if options.model:
-        return [_load(options.model, options)] * len(documents)
+        return [(options.model, _load(options.model, options))] * len(documents)
     languages = languages_of(documents)
     if message := other_languages(languages):
         warn(message)
     names = list(map(shipped_model, languages, documents))
     loaded = {name: _load(name, options) for name in dict.fromkeys(names)}
-    return [loaded[name] for name in names]
+    return [(name, loaded[name]) for name in names]
 
 
 def _load(name: str, options: Namespace) -> Extractor:

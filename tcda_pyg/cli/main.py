@@ -14,6 +14,7 @@ from tcda_pyg.core.errors import InputError, InputWarning, TrainingError, is_out
 from tcda_pyg.environment import set_default_environment
 
 COMMANDS = {
+    "report": "Rank, compare and quote the opinions in an export, as a page or a workbook.",
     "predict": "Find quadruples in your own threads, or opinions in sentences.",
     "check": "Say what is read from a file, and list its faults.",
     "train": "Train a model.",

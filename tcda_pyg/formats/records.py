@@ -45,7 +45,7 @@ def _quadruples(conversation: Conversation) -> Iterator[dict[str, Any]]:
         values += [item.sentiment, item.score, around(post.text, anchor.start, anchor.end)]
         for span in item.spans:
             values += [span.utterance, span.start, span.end] if span else [None] * 3
-        yield _with_meta(dict(zip(_CONVERSATION_COLUMNS, values, strict=True)), post.meta)
+        yield with_meta(dict(zip(_CONVERSATION_COLUMNS, values, strict=True)), post.meta)
 
 
 def _opinions(sentence: Sentence) -> Iterator[dict[str, Any]]:
@@ -56,7 +56,7 @@ def _opinions(sentence: Sentence) -> Iterator[dict[str, Any]]:
         values += [
             " ".join(f"[{part.start}:{part.end}]" for part in role) or None for role in item.roles
         ]
-        yield _with_meta(dict(zip(_SENTENCE_COLUMNS, values, strict=True)), sentence.meta)
+        yield with_meta(dict(zip(_SENTENCE_COLUMNS, values, strict=True)), sentence.meta)
 
 
 def fragments_text(fragments: Iterable[Fragment]) -> str | None:
@@ -68,7 +68,7 @@ def around(text: str, start: int, end: int, reach: int = _CONTEXT_CHARACTERS) ->
     return "…" * bool(text[:low].strip()) + text[low:high] + "…" * bool(text[high:].strip())
 
 
-def _with_meta(record: dict[str, Any], meta: Mapping[str, Any]) -> dict[str, Any]:
+def with_meta(record: dict[str, Any], meta: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in meta.items():
         while key in record:
             key = f"meta_{key}"

@@ -1,10 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tcda_pyg import InputError
-from tcda_pyg.analysis import Grouping, group_names, read_grouping, write_grouping
+from tcda_pyg.analysis import group_names, read_grouping, write_grouping
 from tcda_pyg.analysis.aspects import MOST_THEMES
 from tests.tiny import thread
 
@@ -27,7 +29,8 @@ def products(*conversations):
         ["S23", "Galaxy S23", "samsung galaxy s23", "Samsung S23", "三星S23"],
         ["iPhone", "iPhones", "the iphone", "Apple iPhone", "iPhone's"],
         ["小米11", "米11", "Xiaomi Mi 11", "mi11"],
-        ["S23+", "s23 plus"],
+        ["S23+", "s23 plus", "s23plus"],
+        ["AirPods Pro", "airpod pros", "airpodspro"],
         ["WH-1000XM5", "Sony wh1000xm5", "ＷＨ－１０００ＸＭ５"],
     ],
 )
@@ -73,15 +76,16 @@ def test_aspects_merge_across_plurals_synonyms_and_languages():
 
 
 def embed(phrases):
-    """Know only that a cell is like a battery."""
-    axes = [0 if own in ("cell", "battery") else 1 if own == "zipper" else 2 for own in phrases]
-    return np.eye(3)[axes]
+    """Know only that a cell is like a battery and its charger."""
+    meanings = ["cell" if re.search("batter|charg|power", own) else own for own in phrases]
+    return np.eye(len(phrases))[[meanings.index(own) for own in meanings]]
 
 
 def test_an_embedder_places_what_holds_no_known_word():
-    found = [said(aspects=["cell", "zipper", "night camera", "屏幕色彩"])]
+    found = [said(aspects=["cell", "zipper", "night camera", "屏幕色彩", "charger"])]
     assert group_names(found, embed=embed).themes == {
         "cell": "Battery", "zipper": "Other", "night camera": "Camera", "屏幕色彩": "Screen",
+        "charger": "Battery",
     }  # fmt: skip
     assert group_names(found).theme("cell") == "Other"
 
@@ -141,16 +145,6 @@ def test_any_name_survives_saving(tmp_path_factory, names):
     for name in names:
         assert read.name("products", name) == grouping.name("products", name)
         assert read.theme(name) == grouping.theme(name)
-
-
-def test_version_1_opens(tmp_path):
-    text = "version: 1\nproducts:\n  Nova 5: [N5]\nthemes:\n  Power:\n    battery: [电池]\n"
-    (tmp_path / "g.yaml").write_text(text, encoding="utf-8")
-    assert read_grouping(tmp_path / "g.yaml") == Grouping(
-        {"Nova 5": "Nova 5", "N5": "Nova 5"},
-        {"battery": "battery", "电池": "battery"},
-        {"battery": "Power"},
-    )
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,12 @@ def test_every_opinion_counts_and_each_speaker_once():
     }  # fmt: skip
 
 
+@pytest.mark.parametrize(("speaker", "count"), [("ana", 1), ("0", 2), (None, 2)])
+def test_only_a_real_name_is_one_speaker_in_two_threads(speaker, count):
+    found = thread("c", [(-1, speaker, "fine")], [(None, None, "fine", "positive")])
+    assert Analysis([found, found]).counts()["speakers"].item() == count
+
+
 def test_rankings_go_by_speakers_and_give_the_surest_quote():
     assert ANALYSIS.ranking("negative").reset_index().iloc[0].tolist() == [
         "Nova 5", "Battery", 2, 3, "Yes, battery life is dreadful.",
@@ -105,5 +111,7 @@ def test_a_card_is_told_in_words_and_saved(tmp_path):
     assert "from 0.3, not 0.1" in cards[0].accuracy()
     assert cards[1].accuracy().endswith("60% of the opinions, when tested on 70 threads.")
     assert "does not say" in cards[2].accuracy()
+    (tmp_path / "f.jsonl").touch()
     write_provenance(Provenance(cards, 9), tmp_path / "f.jsonl")
     assert read_provenance(tmp_path / "f.jsonl") == Provenance(cards, 9)
+    assert read_provenance(tmp_path / "f.csv") is None

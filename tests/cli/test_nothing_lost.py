@@ -68,7 +68,7 @@ def test_an_earlier_output_stays_whole_and_the_run_goes_on(predict, stop, tmp_pa
     assert predict("--output", output, "--resume").status == 0
     assert [document.id for _, document in calls[3:]] == ["2", "3", "4"]
     assert output.read_bytes() == whole
-    assert list(output.parent.iterdir()) == [output]
+    assert set(output.parent.iterdir()) - {output.with_suffix(".source.json")} == {output}
 
 
 def test_a_run_goes_on_inside_one_large_conversation(predict, stop, source, thread_model, tmp_path):
