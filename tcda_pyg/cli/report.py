@@ -13,6 +13,7 @@ from tcda_pyg.analysis.provenance import (
     read_provenance,
     write_provenance,
 )
+from tcda_pyg.cli.corrections import keeping_corrections
 from tcda_pyg.cli.options import Parser, add_model
 from tcda_pyg.cli.outputs import checked_output, job_checksum, open_journal
 from tcda_pyg.cli.reading import add_inputs, name_inputs, read_inputs, refuse_overwriting
@@ -117,7 +118,6 @@ def _extracted(options: Namespace, documents: Sequence[Any], output: Path) -> _F
         return _Findings(read_documents(file), earlier, file)
     journal = open_journal(options, documents, file, partial=True)
 
-    from tcda_pyg.cli.corrections import keeping_corrections
     from tcda_pyg.cli.extraction import Extraction
 
     extraction = Extraction(options, documents, partial=True, journal=journal)
@@ -197,10 +197,12 @@ def _write(found: _Findings, grouping: "Grouping", output: Path, options: Namesp
         title = options.title or options.about or f"Findings in {name_inputs(options)}"
         write_report(analysis, output, title=title, total=total, models=models)
     elif output.suffix.lower() == ".xlsx":
-        write_workbook(analysis, output, total=total, models=models)
+        with keeping_corrections(output):
+            write_workbook(analysis, output, total=total, models=models)
     else:
         refuse_overwriting(options, totals_path(output))
-        write_csv_files(analysis, output)
+        with keeping_corrections(output):
+            write_csv_files(analysis, output)
         places += f" and {totals_path(output)}"
     if message := unread(analysis, total):
         warn(message)

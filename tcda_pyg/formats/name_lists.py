@@ -16,7 +16,7 @@ def read_name_lists(path: Path, encoding: str = "utf-8") -> dict[str, str]:
     for number, line in enumerate(read_text(path, encoding).splitlines(), 1):
         separator = max(",;\t，、", key=line.count)
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        words = [cell.strip() for cell in cells if cell.strip()]
+        words = [" ".join(cell.split()) for cell in cells if cell.strip()]
         if len(words) == 1 and len(cells) == 1 and re.search(r"[:=]", line):
             raise InputError(f"{path}, line {number}: separate a name and its spellings by commas")
         for word in words:

@@ -79,6 +79,12 @@ def test_an_edited_grouping_is_used_and_left_as_it_is(tcda):
     assert groups.read_text() == edited
 
 
+def test_a_spreadsheet_with_notes_is_not_lost(tcda):
+    Path("out.csv").write_text("my notes")
+    assert "kept as out.kept-1.csv" in tcda("report", "saved.jsonl", "--output", "out.csv").err
+    assert Path("out.kept-1.csv").read_text() == "my notes"
+
+
 def test_the_users_own_themes(tcda):
     Path("themes.txt").write_text("Hardware, battery, camera, screen\nLogistics, shipping\n")
     tcda(
