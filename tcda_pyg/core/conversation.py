@@ -73,6 +73,11 @@ class Quadruple:
     def complete(self) -> bool:
         return None not in self.spans
 
+    @property
+    def anchor(self) -> Span:
+        """The opinion, or else the nearest thing to it. Its post is where the finding is made."""
+        return next(filter(None, reversed(self.spans)))
+
     def pairs(self) -> Iterator[tuple[int, Span, Span]]:
         """Yield each pair of spans present, after its index in ``PAIRS``."""
         for kind, (left, right) in enumerate(PAIRS):
@@ -81,11 +86,26 @@ class Quadruple:
 
 
 @dataclass(frozen=True)
+class Review:
+    """How far a person has corrected a conversation. What counts is in its ``quadruples``.
+
+    Attributes:
+        done: The ids of the posts whose findings are all there, and all right.
+        rejected: The findings that the person took out.
+        suggested: Findings that fell short of the model's threshold.
+    """
+
+    done: frozenset[str] = frozenset()
+    rejected: tuple[Quadruple, ...] = ()
+    suggested: tuple[Quadruple, ...] = ()
+
+
+@dataclass(frozen=True)
 class Conversation:
     """A reply tree of utterances, in any order, with its labels or predictions.
 
     ``pretokenized`` text is already split into words by spaces, as in DiaASQ. Predicted spans then
-    cover whole such words.
+    cover whole such words. Only a conversation from ``tcda review`` has a ``review``.
 
     Raises:
         InputError: If an id repeats, a parent is missing, the replies form a cycle, or a span
@@ -97,6 +117,7 @@ class Conversation:
     quadruples: tuple[Quadruple, ...] = ()
     spans: tuple[LabelledSpan, ...] = ()
     pretokenized: bool = False
+    review: Review | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "utterances", tuple(self.utterances))
@@ -104,11 +125,10 @@ class Conversation:
         object.__setattr__(self, "quadruples", tuple(self.quadruples))
         if fault := self._tree_fault() or self._span_fault():
             raise InputError(f"conversation {self.id!r}: {fault}")
-        attributed = (
-            replace(item, speaker=self[item.opinion.utterance].speaker if item.opinion else None)
-            for item in self.quadruples
-        )
-        object.__setattr__(self, "quadruples", tuple(attributed))
+        object.__setattr__(self, "quadruples", self._attributed(self.quadruples))
+        if review := self.review:
+            aside = map(self._attributed, (review.rejected, review.suggested))
+            object.__setattr__(self, "review", Review(review.done, *aside))
 
     @classmethod
     def from_turns(cls, turns: Iterable[str | tuple[str | None, str]], id: str = "1") -> Self:
@@ -154,6 +174,12 @@ class Conversation:
                     sentiment = quadruple.sentiment if role == "opinion" else None
                     found.setdefault((role, span), LabelledSpan(role, span, sentiment))
         return list(found.values())
+
+    def _attributed(self, quadruples: Iterable[Quadruple]) -> tuple[Quadruple, ...]:
+        return tuple(
+            replace(item, speaker=self[item.opinion.utterance].speaker if item.opinion else None)
+            for item in quadruples
+        )
 
     def _tree_fault(self) -> str | None:
         if not self.utterances:

@@ -6,18 +6,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from tcda_pyg.core.conversation import ROLES, Conversation, LabelledSpan, Quadruple, Span, Utterance
+from tcda_pyg.core.conversation import (
+    ROLES,
+    Conversation,
+    LabelledSpan,
+    Quadruple,
+    Review,
+    Span,
+    Utterance,
+)
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.core.words import split_words
 from tcda_pyg.formats.reading import Reading, Record, get, get_id, parse_sentiment
 
 VERSION = 1
 _SPAN_KEYS = {"utterance", "start", "end", "text"}
+_QUADRUPLE_KEYS = {*ROLES, "sentiment", "score", "speaker"}
 # The keys of an object, by the key that holds it.
 _KEYS: dict[str, set[str]] = {
-    "": {"version", "id", "utterances", "quadruples", "spans", "pretokenized"},
+    "": {"version", "id", "utterances", "quadruples", "spans", "pretokenized", "review_state"},
     "utterances": {"id", "parent", "speaker", "text", "meta", "placeholder"},
-    "quadruples": {*ROLES, "sentiment", "score", "speaker"},
+    "review_state": {"done", "rejected", "suggested"},
+    **dict.fromkeys(("quadruples", "rejected", "suggested"), _QUADRUPLE_KEYS),
     "spans": {*_SPAN_KEYS, "role", "sentiment"},
     **{str(role): _SPAN_KEYS for role in ROLES},
 }
@@ -38,12 +48,15 @@ def read_native(records: Iterable[Record], reading: Reading) -> None:
             quadruples, spans = [], []
             for number, item in enumerate(get(record, "quadruples", list, []), 1):
                 with reading.at(f"{place}, conversation {bare.id!r}, quadruple {number}"):
-                    quadruples.append(_quadruple(item, bare))
+                    quadruples.append(read_quadruple(item, bare))
             for number, item in enumerate(get(record, "spans", list, []), 1):
                 with reading.at(f"{place}, conversation {bare.id!r}, span {number}"):
                     spans.append(_labelled_span(item, bare))
             if len(reading.faults) == known_faults:
-                reading.add(replace(bare, quadruples=tuple(quadruples), spans=tuple(spans)))
+                review = _review(get(record, "review_state", dict, None), bare)
+                reading.add(
+                    replace(bare, quadruples=tuple(quadruples), spans=tuple(spans), review=review)
+                )
 
 
 def _unknown_keys(value: Any, holder: str = "") -> Iterator[str]:
@@ -67,7 +80,21 @@ def _utterance(record: Any) -> Utterance:
     )
 
 
-def _quadruple(record: Any, conversation: Conversation) -> Quadruple:
+def _review(record: Any, conversation: Conversation) -> Review | None:
+    if record is None:
+        return None
+    done = get(record, "done", list, [])
+    for post in done:
+        if not isinstance(post, str) or post not in conversation.index:
+            raise InputError(f"'done' lists {post!r}, which is no utterance's id")
+    rejected, suggested = (
+        tuple(read_quadruple(item, conversation) for item in get(record, key, list, []))
+        for key in ("rejected", "suggested")
+    )
+    return Review(frozenset(done), rejected, suggested)
+
+
+def read_quadruple(record: Any, conversation: Conversation) -> Quadruple:
     spans: list[Span | None] = []
     faults = []
     for role in ROLES:
@@ -157,14 +184,7 @@ def native_record(conversation: Conversation) -> dict[str, Any]:
             | ({"placeholder": True} if u.placeholder else {})
             for u in conversation.utterances
         ],
-        "quadruples": [
-            {
-                key: value
-                for key, value in asdict(quadruple).items()
-                if key != "score" or value is not None
-            }
-            for quadruple in conversation.quadruples
-        ],
+        "quadruples": list(map(quadruple_record, conversation.quadruples)),
     }
     if conversation.spans:
         record["spans"] = [
@@ -174,4 +194,17 @@ def native_record(conversation: Conversation) -> dict[str, Any]:
         ]
     if conversation.pretokenized:
         record["pretokenized"] = True
+    if review := conversation.review:
+        record["review_state"] = {
+            "done": sorted(review.done, key=conversation.index.__getitem__),
+            "rejected": list(map(quadruple_record, review.rejected)),
+            "suggested": list(map(quadruple_record, review.suggested)),
+        }
+    return record
+
+
+def quadruple_record(quadruple: Quadruple) -> dict[str, Any]:
+    record = asdict(quadruple)
+    if quadruple.score is None:
+        del record["score"]
     return record

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tcda_pyg.core.conversation import Conversation
+from tcda_pyg.core.corrections import excerpt
 from tcda_pyg.core.documents import as_conversation, as_sentences, count_findings, with_title
 from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.core.sentence import Sentence
+from tcda_pyg.formats.beside import is_review_work
 from tcda_pyg.formats.columns import NoTextColumn, check_named
 from tcda_pyg.formats.convokit import corpus_file
 from tcda_pyg.formats.detect import SUFFIXES, read_file, read_records
@@ -28,7 +30,7 @@ _SHOWN = 10
 def is_export_file(path: Path) -> bool:
     """Tell whether a file of this name is read with its folder."""
     known = content_suffix(path) in SUFFIXES or path.suffix.lower() in COMPRESSED
-    return known and not path.name.startswith((".", "~$"))
+    return known and not path.name.startswith((".", "~$")) and not is_review_work(path)
 
 
 def files_in(path: Path) -> list[Path]:
@@ -179,7 +181,24 @@ def read_sentences(
 
 
 def read_labelled(path: str | Path, encoding: str = "utf-8") -> list[Conversation] | list[Sentence]:
-    documents = read_documents(path, encoding=encoding)
+    """Read labels. Of a file that is under review, only the finished threads are labels yet."""
+    documents: list[Any] = read_documents(path, encoding=encoding)
+    if any(getattr(document, "review", None) for document in documents):
+        documents = _finished(documents, path)
     if not any(map(count_findings, documents)):
         raise InputError(f"{path} has no labels; give a DiaASQ, SemEval or native file that does")
     return documents
+
+
+def _finished(conversations: list[Conversation], path: str | Path) -> list[Conversation]:
+    kept = [
+        excerpt(item, item.review.done) if item.review else item
+        for item in conversations
+        if not item.review or item.review.done
+    ]
+    if not kept:
+        raise InputError(f"no thread of {path} is finished; mark some as done in `tcda review`")
+    done, total = (sum(len(item.utterances) for item in own) for own in (kept, conversations))
+    if done < total:
+        warn(f"{path}: only the finished threads are used, which hold {done} of its {total} posts")
+    return kept

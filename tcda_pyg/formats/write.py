@@ -71,7 +71,11 @@ def write_results(results: Iterable[Conversation | Sentence], path: str | Path) 
             )
             stream.write("[" + ",\n".join(map(_line, records)) + "]\n")
         else:
-            stream.writelines(f"{_line(document_record(item))}\n" for item in results)
+            stream.writelines(map(document_line, results))
+
+
+def document_line(document: Conversation | Sentence) -> str:
+    return f"{_line(document_record(document))}\n"
 
 
 def document_record(document: Conversation | Sentence) -> dict[str, Any]:

@@ -67,7 +67,8 @@ class WindowDecoder(Decoder[Conversation, Inputs, Logits]):
             return [(document.index[span.utterance], span.start, span.end) for span in present]
 
         ordered = tuple(sorted(tuples.values(), key=place))
-        return replace(document, quadruples=ordered, spans=tuple(spans.values()))
+        # A review vouches for the findings that were there before, and not for these.
+        return replace(document, quadruples=ordered, spans=tuple(spans.values()), review=None)
 
 
 class _WindowText:
