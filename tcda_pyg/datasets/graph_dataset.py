@@ -3,7 +3,7 @@ import json
 import os
 import shutil
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -54,17 +54,23 @@ class GraphDataset(InMemoryDataset):
         return ["graphs.pt", "warnings.json"]
 
     def process(self) -> None:
-        graphs = []
         with progress_bar() as bar, warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", InputWarning)
-            for number, document in enumerate(bar.track(self._documents, description="Preparing")):
-                for graph in self._build(document):
-                    graph.document = torch.tensor([number])
-                    graphs.append(graph)
+            documents = bar.track(self._documents, description="Preparing")
+            graphs = list(numbered_graphs(documents, self._build))
         with replacing(Path(self.processed_paths[0])) as partial:
             self.save(graphs, str(partial))
         messages = [str(item.message) for item in caught if item.category is InputWarning]
         replace_text(Path(self.processed_paths[1]), json.dumps(messages))
+
+
+def numbered_graphs(
+    documents: Iterable[Any], build: Callable[[Any], Iterable[HeteroData]]
+) -> Iterator[HeteroData]:
+    for number, document in enumerate(documents):
+        for graph in build(document):
+            graph.document = torch.tensor([number])
+            yield graph
 
 
 def _evict_beside(newest: Path) -> None:

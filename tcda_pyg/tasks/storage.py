@@ -50,6 +50,11 @@ def save_model(
         model.encoder.tokenizer.pretrained.save_pretrained(folder / ENCODER)
     with replacing(folder / WEIGHTS) as partial:
         save_file(stored, partial)
+    describe_model(model, folder, about, compact)
+
+
+def describe_model(model: Model, folder: Path, about: dict[str, Any], compact: bool) -> None:
+    """Write the settings and the card that go beside a model's weights."""
     record = {
         "format_version": FORMAT_VERSION,
         "compact": compact,

@@ -94,6 +94,11 @@ class RunConfig(Config):
     batch_size: int = setting(
         4, "The windows or sentences in one step, over all processes together.", least=1
     )
+    compact: bool = setting(
+        False,
+        "Write only the best epoch's trained weights, once, at the end. Without a checkpoint, "
+        "an interrupted run has to start again.",
+    )
     optimizer: OptimizerConfig = field(default_factory=OptimizerConfig)
     machine: MachineConfig = field(default_factory=MachineConfig)
 

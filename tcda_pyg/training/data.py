@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
 from torch_geometric.data import HeteroData
 
 from tcda_pyg.core.console import progress_bar
+from tcda_pyg.datasets.graph_dataset import numbered_graphs
 from tcda_pyg.encoders.precision import Precision, autocast, without_cudnn_attention
 from tcda_pyg.graphs.schema import IN_SEQUENCE
 from tcda_pyg.tasks.model import Model
@@ -16,9 +18,16 @@ from tcda_pyg.tasks.model import Model
 FrozenCache = dict[str, dict[bytes, torch.Tensor]]
 
 
-def prepare_graphs(model: Model, documents: Sequence[Any], labelled: bool) -> list[HeteroData]:
+def prepare_graphs(
+    model: Model, documents: Sequence[Any], labelled: bool, cached: bool = True
+) -> list[HeteroData]:
     tokenizer = model.encoder.tokenizer
-    graphs = list(model.dataset(documents, labelled))
+    if cached:
+        graphs = list(model.dataset(documents, labelled))
+    else:
+        graphs = list(
+            numbered_graphs(documents, partial(model.processor.graphs, labelled=labelled))
+        )
     ids = torch.cat([graph["token"].input_id for graph in graphs])
     tokenizer.warn_of_unknowns(int((ids == tokenizer.unknown_id).sum()), len(ids))
     return graphs

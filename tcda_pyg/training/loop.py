@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -20,7 +20,7 @@ from tcda_pyg.core.errors import TrainingError
 from tcda_pyg.encoders.precision import autocast, without_cudnn_attention
 from tcda_pyg.metrics.counts import Scores
 from tcda_pyg.tasks.model import Model
-from tcda_pyg.tasks.storage import save_model
+from tcda_pyg.tasks.storage import copy_weights, save_model, trainable_weights
 from tcda_pyg.training.config import RunConfig
 from tcda_pyg.training.mixing import Mixture
 from tcda_pyg.training.optimizer import Optimizer
@@ -29,6 +29,7 @@ from tcda_pyg.training.run_folder import Progress, RunFolder
 
 # Reading the loss waits on the device, so a GPU does it only this often.
 _GPU_LOG_STEPS = 20
+StepHook = Callable[[int, int], object]
 
 
 class Stepper:
@@ -88,10 +89,11 @@ class Trainer:
         self.stepper = Stepper(model, config, processes, self.steps_per_epoch * config.epochs)
         self.progress: Progress = folder.read_progress()
         folder.restore(self.stepper.optimizer)
+        self.best_weights: dict[str, Tensor] = {}
         self.saved_at = time.monotonic()
         self.clocks = self.saved_at, time.process_time()
 
-    def run(self) -> dict[str, Any]:
+    def run(self, on_step: StepHook | None = None) -> dict[str, Any]:
         """Train to the end, and return the record of the best epoch."""
         history, metric = self.progress.history, self.model.architecture.metric
         columns = MofNCompleteColumn(), TextColumn("loss {task.fields[loss]:.4g}")
@@ -103,8 +105,15 @@ class Trainer:
                 bar.update(task, description=f"Epoch {len(history) + 1}/{self.config.epochs}")
                 for loss in self._train_epoch(interrupted):
                     bar.update(task, completed=self.progress.step, loss=loss)
+                    if on_step:
+                        on_step(self.progress.step, total)
                 self._close_epoch()
-        return best_epoch(history, metric)
+        best = best_epoch(history, metric)
+        if self.best_weights:
+            copy_weights(self.best_weights, trainable_weights(self.model), self.folder.path)
+            self.model.threshold = best["threshold"]
+            save_model(self.model, self.folder.path, self._about(best), compact=True)
+        return best
 
     def _train_epoch(self, interrupted: threading.Event) -> Iterator[float]:
         config, progress = self.config, self.progress
@@ -154,13 +163,23 @@ class Trainer:
             # The checkpoint comes last: a run killed before it writes all of these again.
             if self.processes.is_main:
                 if best_epoch(progress.history, metric) is record:
-                    data = self.config.data
-                    about: dict[str, Any] = {"data": data.names, "seed": self.config.seed}
-                    about["validation"] = data.valid or f"held-out documents of {data.name}"
-                    about |= {"epoch": record["epoch"], "scores": scores}
-                    save_model(self.model, self.folder.path, about)
+                    self._keep(record)
                 self._report(record)
         self._save()
+
+    def _keep(self, record: dict[str, Any]) -> None:
+        if self.config.compact:
+            weights = trainable_weights(self.model).items()
+            self.best_weights = {name: x.detach().to("cpu", copy=True) for name, x in weights}
+        else:
+            save_model(self.model, self.folder.path, self._about(record))
+
+    def _about(self, record: dict[str, Any]) -> dict[str, Any]:
+        data = self.config.data
+        about: dict[str, Any] = {"data": data.names, "seed": self.config.seed}
+        about["validation"] = data.valid or f"held-out documents of {data.name}"
+        about |= {"epoch": record["epoch"], "scores": record["scores"]}
+        return about
 
     def _validate(self) -> Scores:
         """Score each document once, and set the model's threshold to the best for them."""
@@ -204,7 +223,7 @@ class Trainer:
 
     def _save(self) -> None:
         self._count_time()
-        if self.processes.is_main:
+        if self.processes.is_main and not self.config.compact:
             self.folder.save(self.stepper.optimizer, self.progress)
         self.saved_at = time.monotonic()
 

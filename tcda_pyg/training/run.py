@@ -14,7 +14,7 @@ from tcda_pyg.tasks.model import Model
 from tcda_pyg.tasks.registry import architecture_of
 from tcda_pyg.tasks.storage import find_model, load_model
 from tcda_pyg.training.data import FrozenCache, attach_frozen_states, prepare_graphs
-from tcda_pyg.training.loop import Trainer
+from tcda_pyg.training.loop import StepHook, Trainer
 from tcda_pyg.training.mixing import Mixture
 from tcda_pyg.training.processes import Processes
 from tcda_pyg.training.recipe import recipe_digest, typed_settings
@@ -34,6 +34,7 @@ def train(
     *,
     resume: bool = False,
     overwrite: bool = False,
+    on_step: StepHook | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
     """Train a model into the folder ``output``, as ``tcda train`` does.
@@ -43,12 +44,13 @@ def train(
         recipe: A recipe's name or file. By default it follows from the data.
         resume: Go on with the run in ``output``, if there is one.
         overwrite: Replace the run in ``output``.
+        on_step: Is called as training goes on, with the steps taken and the steps in all.
         settings: Any fields of ``TrainConfig``, which override the recipe.
 
     Returns:
         The best epoch's record, with its validation ``scores``.
     """
-    return train_with_cache(Path(output), recipe, settings, resume, overwrite, {})
+    return train_with_cache(Path(output), recipe, settings, resume, overwrite, {}, on_step)
 
 
 def train_with_cache(
@@ -58,6 +60,7 @@ def train_with_cache(
     resume: bool,
     overwrite: bool,
     frozen_cache: FrozenCache,
+    on_step: StepHook | None = None,
 ) -> dict[str, Any]:
     folder = RunFolder(output)
     settings = typed_settings(
@@ -75,8 +78,10 @@ def train_with_cache(
             raise InputError(f"--init and --output are both {output}; name another --output")
     check_requirements(plan)
     try:
-        return _carry_out(plan, folder, resume, frozen_cache)
+        return _carry_out(plan, folder, resume, frozen_cache, on_step)
     except (OSError, SafetensorError) as error:
+        if plan.run.compact:
+            raise TrainingError(f"cannot write the model ({error})") from None
         raise TrainingError(
             f"cannot write the run ({error}). The last good checkpoint in {output} is kept; "
             "make room or put the fault right, and go on with --resume"
@@ -92,7 +97,7 @@ def train_with_cache(
 
 
 def _carry_out(
-    plan: Plan, folder: RunFolder, resume: bool, frozen_cache: FrozenCache
+    plan: Plan, folder: RunFolder, resume: bool, frozen_cache: FrozenCache, on_step: StepHook | None
 ) -> dict[str, Any]:
     run, splits = plan.run, plan.splits
     processes = Processes.start(run.machine.device)
@@ -100,8 +105,9 @@ def _carry_out(
         model = initial_model(plan)
         model.network.to(processes.device)
         corpora = [Corpus(run.data.name), *run.data.mixed]
-        graphs = [prepare_graphs(model, own, True) for own in (splits.train, *splits.mixed)]
-        valid_graphs = prepare_graphs(model, splits.valid, labelled=False)
+        cached = not run.compact
+        graphs = [prepare_graphs(model, own, True, cached) for own in (splits.train, *splits.mixed)]
+        valid_graphs = prepare_graphs(model, splits.valid, labelled=False, cached=cached)
     mixture = Mixture(list(zip(corpora, graphs, strict=True)), run.seed)
     read = mixture.read_in(run.epochs)
     model.processor.check_labels(read)
@@ -121,7 +127,7 @@ def _carry_out(
     valid: list[tuple[Any, list[Any]]] = [(document, []) for document in splits.valid]
     for graph in valid_graphs:
         valid[int(graph.document)][1].append(graph)
-    best = Trainer(model, run, processes, folder, mixture, valid).run()
+    best = Trainer(model, run, processes, folder, mixture, valid).run(on_step)
     processes.state.wait_for_everyone()
     return best
 
