@@ -27,6 +27,9 @@ dependencies:
   - pooch
   - rich
   - jinja2
+  - starlette
+  - uvicorn
+  - filelock
   - networkx
   - numpy
   - pandas>=2.2

@@ -50,6 +50,8 @@ def checkout(tmp_path, monkeypatch, encoder, thread_model):
 
     monkeypatch.setattr("tcda_pyg.encoders.phrases.ENGLISH", str(encoder))
 
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+
     tiny = TINY | {"encoder": encoder, "revision": None, "parser": None, "epochs": 1}
     resolve = run.resolve_config
     monkeypatch.setattr(run, "resolve_config", lambda name, given: resolve(name, given | tiny))

@@ -6,19 +6,27 @@ from pathlib import Path
 
 import pytest
 
-from tcda_pyg import Extractor, read_conversations, read_sentences, write_results
+from tcda_pyg import Conversation, Extractor, read_conversations, read_sentences, write_results
+from tcda_pyg.review.holdout import post_key
+from tcda_pyg.review.outcome import Outcome
 from tcda_pyg.training import train
 
 STORED = Path(__file__).parent / "stored"
 
 
-def test_native_lines_of_version_1_open_whole(tmp_path):
-    write_results(read_conversations(STORED / "native-v1.jsonl"), tmp_path / "again.jsonl")
+@pytest.mark.parametrize("name", ["native-v1.jsonl", "native-v1-reviewed.jsonl"])
+def test_native_lines_of_version_1_open_whole(tmp_path, name):
+    write_results(read_conversations(STORED / name), tmp_path / "again.jsonl")
     stored, again = (
         [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-        for path in (STORED / "native-v1.jsonl", tmp_path / "again.jsonl")
+        for path in (STORED / name, tmp_path / "again.jsonl")
     )
     assert again == stored
+
+
+def test_a_retraining_of_version_1_opens():
+    outcome = Outcome.read(STORED / "retraining-v1")
+    assert outcome.better and post_key(Conversation.from_turns(["Hello?"]), "1") in outcome.seen
 
 
 @pytest.fixture

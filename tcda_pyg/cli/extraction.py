@@ -69,6 +69,10 @@ class Extraction:
         return self.done < self.total
 
     @property
+    def extractor_of_each(self) -> list[Extractor]:
+        return [extractor for extractor, _ in self._jobs]
+
+    @property
     def is_main_process(self) -> bool:
         """Under torchrun, every process iterates and only this one writes."""
         return bool(PartialState().is_main_process)

@@ -16,6 +16,7 @@ from tcda_pyg.environment import set_default_environment
 COMMANDS = {
     "report": "Rank, compare and quote the opinions in an export, as a page or a workbook.",
     "predict": "Find quadruples in your own threads, or opinions in sentences.",
+    "review": "Correct findings in your browser, and retrain the model on them.",
     "check": "Say what is read from a file, and list its faults.",
     "train": "Train a model.",
     "experiment": "Train recipes over several seeds, and tabulate the validation scores.",
