@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-_RAW = "https://raw.githubusercontent.com"
-_DIAASQ = f"{_RAW}/unikcc/DiaASQ/a7e3e35b07ca618f8e72d0e59b2ee38e860e45ac/data/dataset"
-_DMASTE = f"{_RAW}/NJUNLP/DMASTE/1be462cd7dd1479b314cc85234a59e8bc7cdf89b"
+RAW = "https://raw.githubusercontent.com"
+_DIAASQ = f"{RAW}/unikcc/DiaASQ/a7e3e35b07ca618f8e72d0e59b2ee38e860e45ac/data/dataset"
+_DMASTE = f"{RAW}/NJUNLP/DMASTE/1be462cd7dd1479b314cc85234a59e8bc7cdf89b"
 _SEMEVAL = (
-    f"{_RAW}/jerbarnes/semeval22_structured_sentiment/aa65f2c9fd65a1b7f31b96878da8912b8ff3f67c/data"
+    f"{RAW}/jerbarnes/semeval22_structured_sentiment/aa65f2c9fd65a1b7f31b96878da8912b8ff3f67c/data"
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from tcda_pyg.core.errors import InputError, check_choice
 
@@ -39,7 +39,7 @@ class Corpus:
             } if not others and 0 < weight < 1000 and 0 <= convention < CONVENTIONS:
                 for name in unlabelled:
                     check_choice("--corpora: unlabelled", name, Unlabelled)
-                return cls(data, weight, tuple(unlabelled), convention)
+                return cls(data, weight, cast(Any, tuple(unlabelled)), convention)
         raise InputError(
             f"--corpora: {dict(entry)} needs a data name, and may have a weight above 0, an "
             f"unlabelled list and a convention from 0 to {CONVENTIONS - 1}"
