@@ -90,6 +90,10 @@ class Extractor:
         """Whether this is a structured sentiment model, which returns ``Sentence`` objects."""
         return self._model.task.document is Sentence
 
+    def adopt(self, document: Conversation | Sentence) -> Sequence[Any]:
+        """Return a conversation or a sentence as the documents that this model reads."""
+        return self._model.task.adopt(document)
+
     def predict(
         self,
         inputs: Any,

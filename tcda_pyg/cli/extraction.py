@@ -14,7 +14,7 @@ from tcda_pyg.cli.loading import load_extractors
 from tcda_pyg.cli.processes import across_processes
 from tcda_pyg.core.console import progress_bar
 from tcda_pyg.core.conversation import Conversation
-from tcda_pyg.core.documents import as_sentences, count_findings
+from tcda_pyg.core.documents import count_findings
 from tcda_pyg.extractor import Extractor
 from tcda_pyg.formats.journal import Journal, Part
 from tcda_pyg.tasks.model import BATCH_TOKENS
@@ -52,7 +52,7 @@ class Extraction:
         self._jobs = [
             (extractor, item)
             for (_, extractor), document in zip(extractors, documents, strict=True)
-            for item in (as_sentences(document) if extractor.reads_sentences else [document])
+            for item in extractor.adopt(document)
         ]
         self._choice = {
             "threshold": options.threshold,

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -177,7 +178,7 @@ class Trainer:
     def _about(self, record: dict[str, Any]) -> dict[str, Any]:
         data = self.config.data
         about: dict[str, Any] = {"data": data.names, "seed": self.config.seed}
-        about["validation"] = data.valid or f"held-out documents of {data.name}"
+        about["validation"] = f"held-out documents of {Path(data.valid or data.name).name}"
         about |= {"epoch": record["epoch"], "scores": record["scores"]}
         return about
 

@@ -76,7 +76,9 @@ def draw_conversation(
     style = text_style([conversation.id, *(f"{post.speaker}{post.text}" for post in posts)])
     place: dict[str, Any] = {"textcoords": "offset points", "va": "center", **style}
     for post, x, y in zip(posts, xs, ys, strict=True):
-        speaker = "(absent post)" if post.placeholder else shorten(post.speaker or "(unknown)", 30)
+        speaker = shorten(post.speaker or "(unknown)", 30)
+        if post.placeholder:
+            speaker = "(title)" if post.text else "(absent post)"
         ax.annotate(speaker, (x, y), (9, 5.5), fontsize=8.5, weight="bold", **place)
         ax.annotate(
             shorten(post.text, 56), (x, y), (9, -5.5), fontsize=8.5, color="#333333", **place
