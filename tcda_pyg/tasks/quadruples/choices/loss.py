@@ -12,6 +12,8 @@ from tcda_pyg.tasks.quadruples.spans.loss import LABELS_A_GRAPH, binary_loss, li
 from tcda_pyg.tasks.quadruples.spans.network import IMPOSSIBLE
 from tcda_pyg.tasks.quadruples.spans.scheme import link_targets
 
+# An opinion makes one choice, against many spans and links that each say yes or no.
+_CHOICE_EMPHASIS = 2.0
 _TINY = 1e-12
 
 
@@ -26,7 +28,7 @@ class ChoiceLoss(Loss[ChoiceBatch, ChoiceLogits]):
         loss = binary_loss(scored.spans, gold.spans.float(), _known_spans(scored.spans, batch))
         loss = loss + link_loss(scored, gold, targets, known)
         wanted = targets.triples * (logits.choices > IMPOSSIBLE / 2)
-        return (loss + _choice_loss(logits, wanted, batch))[None]
+        return (loss + _CHOICE_EMPHASIS * _choice_loss(logits, wanted, batch))[None]
 
     def scales(self, graphs: Sequence[HeteroData]) -> list[float]:
         return [LABELS_A_GRAPH * len(graphs)]
