@@ -17,6 +17,7 @@ from tcda_pyg.cli.corrections import keeping_corrections
 from tcda_pyg.cli.options import Parser, add_model
 from tcda_pyg.cli.outputs import checked_output, job_checksum, open_journal
 from tcda_pyg.cli.reading import add_inputs, name_inputs, read_inputs, refuse_overwriting
+from tcda_pyg.cli.reviewed import with_corrections
 from tcda_pyg.core.console import console
 from tcda_pyg.core.documents import as_conversation, count_findings
 from tcda_pyg.core.errors import InputError, warn
@@ -67,6 +68,8 @@ def run(options: Namespace) -> None:
     found = _saved(options, documents) or _extracted(options, documents, output)
     if found is None:
         return
+    corrected, labels = with_corrections(found.documents, [*options.files, found.file])
+    found = found._replace(documents=corrected, file=labels or found.file)
 
     embed = _embedder(options.embedder)
     grouping = _grouping(found, embed).with_aliases(aliases)

@@ -99,7 +99,9 @@ def test_a_thread_is_corrected_by_keyboard_alone(desk, visit):
 
 def test_done_accepts_the_findings_but_no_suggestion_and_the_queue_runs_out(desk, visit):
     page = visit(desk)
-    press(page, "n")
+    press(page, "? d")
+    expect(page.get_by_role("heading", name="How to review")).to_be_focused()
+    press(page, "Escape n")
     expect(page.locator("h1")).to_contain_text("Thread 3")
     press(page, "d d d")
     expect(page.locator("h1")).to_have_text("Every thread is done")

@@ -5,13 +5,16 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import uvicorn
 
 from tcda_pyg import Utterance, read_conversations, write_results
 from tcda_pyg.analysis import read_grouping
 from tcda_pyg.review.app import listen
-from tcda_pyg.review.labels import sole_use
+from tcda_pyg.review.editing import change_thread, thread_view
+from tcda_pyg.review.labels import Labels, sole_use
+from tcda_pyg.review.names import Names
 from tests.review.desk import FINDINGS, SURE, UNSURE, Desk, claims, finished
 from tests.tiny import SENTENCES, THREADS
 
@@ -133,6 +136,28 @@ def test_predict_neither_erases_a_review_nor_inherits_it(review, tcda, thread_mo
     assert read_conversations("again.jsonl")[0].review is None
     tcda("predict", "found.jsonl", "--model", thread_model, "--output", "found.labels.jsonl")
     assert Path("found.labels.kept-1.jsonl").read_bytes() == labels
+
+
+def test_the_report_counts_corrections_and_merged_names(review, tcda, thread_model):
+    def reported(*arguments):
+        outcome = tcda("report", *arguments, "--embedder", "none", "--output", "out.csv")
+        assert outcome.status == 0, outcome.err
+        table = pd.read_csv("out.csv", encoding="utf-8-sig")
+        return sorted(zip(table["product"], table["sentiment"], strict=True)), outcome.err
+
+    write_results([replace(item, quadruples=()) for item in THREADS], "posts.jsonl")
+    assert len(reported("posts.jsonl", "--model", thread_model)[0]) == 4
+    assert review("posts.jsonl", "--model", thread_model).status == 0
+    labels = Labels(Path("posts.labels.jsonl"))
+    change_thread(labels, 0, rejecting_all(thread_view(labels, 0)))
+    names = Names(labels, Path("posts.labels.groups.yaml"))
+    merge = {"action": "merge", "kind": "products", "name": "Lumen Book", "into": "Mine"}
+    names.change(merge | {"revision": names.view()["revision"]})
+    for arguments in ["posts.labels.jsonl"], ["posts.jsonl", "--model", thread_model]:
+        assert reported(*arguments)[0] == [("Mine", "positive")]
+
+    write_results([replace(THREADS[1], quadruples=())], "posts.jsonl")
+    assert "3 posts that are corrected" in reported("posts.jsonl", "--model", thread_model)[1]
 
 
 def test_labels_go_on_in_place_and_are_no_part_of_their_folder(review):

@@ -100,7 +100,7 @@ function drawBar() {
   );
   const { findings } = store.thread;
   const place = findings.length ? `Finding ${findings.indexOf(store.current) + 1} of ${findings.length}` : "No findings";
-  const advice = `${place}. Select words to add one, or to change it.`;
+  const advice = `${place}. Select words to add or change.`;
   $("#hint").textContent = selection ? `Selected: “${selectedSpan().text}”` : advice;
   $("#bar").hidden = false;
 }
