@@ -55,15 +55,21 @@ class Analysis:
         results: What ``Extractor.predict`` returned, or labelled documents.
         grouping: From :func:`group_names` or :func:`read_grouping`. Spellings that it lacks are
             grouped here.
+        day_first: Whether 01/02/2026 lies in February. By default the other dates tell.
     """
 
     def __init__(
-        self, results: Iterable[Conversation | Sentence], grouping: Grouping | None = None
+        self,
+        results: Iterable[Conversation | Sentence],
+        grouping: Grouping | None = None,
+        *,
+        day_first: bool | None = None,
     ) -> None:
         self.threads = lay_out(results)
         self.grouping = group_threads(self.threads, grouping or Grouping(), None)
         self.posts = [post for thread in self.threads for post in thread.posts]
-        self.dates = dict(zip(self.posts, post_dates(p.meta for p in self.posts), strict=True))
+        dates = post_dates((post.meta for post in self.posts), day_first=day_first)
+        self.dates = dict(zip(self.posts, dates, strict=True))
         found = sorted(self._grouped(), key=lambda own: -merit(own.finding, own.quote))
         # One opinion may be tied to two spellings of one name, and still counts once.
         best: dict[object, Counted] = {}

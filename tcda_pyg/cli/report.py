@@ -46,6 +46,11 @@ def add_arguments(parser: Parser) -> None:
         "--embedder",
         help="The model that finds an unknown aspect's theme, or none; by default by language.",
     )
+    parser.add_argument(
+        "--date_order",
+        choices=("day_first", "month_first"),
+        help="How to read a date such as 01/02/2026; by default the other dates tell.",
+    )
     parser.add_switch("--resume", "Go on where the same command was interrupted.")
 
 
@@ -193,7 +198,8 @@ def _write(found: _Findings, grouping: "Grouping", output: Path, options: Namesp
     from tcda_pyg.viz.report import write_report
     from tcda_pyg.viz.workbook import totals_path, write_csv_files, write_workbook
 
-    analysis = Analysis(found.documents, grouping)
+    day_first = options.date_order == "day_first" if options.date_order else None
+    analysis = Analysis(found.documents, grouping, day_first=day_first)
     total, models = found.provenance.total, found.provenance.models
     places = str(output)
     if output.suffix.lower() == ".html":

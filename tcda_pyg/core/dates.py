@@ -87,7 +87,7 @@ def _order(name: str, values: Iterable[Any], day_first: bool | None) -> str:
     ):
         warn(
             f"the dates in {name!r}, such as {days[0][0]!r}, can be read in several ways, and "
-            f"were read {best}; write them as 2026-01-31 to be sure"
+            f"were read {best}; `tcda report --date_order` settles it"
         )
     return best
 

@@ -18,6 +18,10 @@ _NOT_LANGUAGE = regex.compile(r"https?://\S+|[@#]\w+|[^\p{L}\p{M}\p{P}\s]")
 # How many times as likely another language must be, since a few words fit many languages.
 _ODDS = 10
 _FEWEST_WORDS = 4
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}][\p{M}]*")
+# Fewer Latin letters than this may be only the names of products.
+_FEWEST_LATIN_LETTERS = 100
+_LETTERS_PER_IDEOGRAPH = 5
 
 
 def languages_of(documents: Sequence[Conversation | Sentence]) -> list[str]:
@@ -53,7 +57,16 @@ def _sample(document: Conversation | Sentence) -> str:
     return _NOT_LANGUAGE.sub(" ", " ".join(post.text[:share] for post in spread))
 
 
+def _without_stray_scripts(text: str) -> str:
+    """Keep a mostly Latin text to that script: a few words of another would decide alone."""
+    latin = len(regex.findall(r"\p{Latin}", text))
+    others = sum(map(len, _OTHER_SCRIPT.findall(text)))
+    others += (_LETTERS_PER_IDEOGRAPH - 1) * len(regex.findall(r"\p{Han}", text))
+    return _OTHER_SCRIPT.sub("", text) if latin >= max(_FEWEST_LATIN_LETTERS, 2 * others) else text
+
+
 def _language(text: str) -> str | None:
+    text = text if text.isascii() else _without_stray_scripts(text)
     if not regex.search(r"\p{L}", text):
         return None
     if text.isascii() and len(text.split()) < _FEWEST_WORDS:

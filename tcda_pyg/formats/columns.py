@@ -9,7 +9,7 @@ from typing import Any
 from tcda_pyg.core.errors import InputError
 from tcda_pyg.core.words import column_key
 from tcda_pyg.formats.layouts import LAYOUTS, REDDIT, USUAL, YOUTUBE, Fields, Layout
-from tcda_pyg.formats.names import ABSENT, NAMES, match_columns, reach
+from tcda_pyg.formats.names import ABSENT, FIRST_POST_TEXTS, NAMES, PROSE, match_columns, reach
 from tcda_pyg.formats.reading import Reading, excerpt
 
 # Characters enough to show a wide export's whole header.
@@ -23,7 +23,8 @@ _COMMENTS = re.compile(
 CHAT_WORDS = re.compile(
     r"^(message|msg|utterance|turn|dialog|chat|conversation|speaker|sender|role)"
 )
-_PROSE = re.compile(r"(?:[^\W\d]+\W* ){3}|[\u4e00-\u9fff]{6}")
+_PRODUCT_IDS = re.compile(r"^(product|item|app|asin|sku|商品|产品)(id|name|code)?$")
+_WORDS = re.compile(r"[^!-~]|^[^\W\d_]+\W*$")
 _FINDINGS = (
     {"conversation", "utterance", "aspect", "opinion", "sentiment"},
     {"sentence", "holder", "polarity", "context"},
@@ -105,8 +106,57 @@ def choose_columns(rows: Sequence[Fields], layout: Layout, named: Mapping[str, s
             table.columns[role] = list(dict.fromkeys(filter(None, found)))
     if "id" not in given:
         _settle_post_id(table)
+    _settle_first_post(table)
+    if (
+        "text" in table.columns
+        and "text" not in given
+        and usual.get("text") in table.columns["text"]
+    ):
+        table.columns["text"] += _further_texts(table)
     _settle_titles(table, layout)
     return table
+
+
+def _settle_first_post(table: Table) -> None:
+    """Find the column in which each comment's row repeats the text of its thread's first post."""
+    for name in filter(None, map(table.find, FIRST_POST_TEXTS.split())):
+        pairs = zip(table.values("text"), (row.get(name) for row in table.rows), strict=True)
+        if any(isinstance(first, str) and first not in str(own) for own, first in pairs if own):
+            table.columns["first post"] = [name]
+            return
+
+
+def _further_texts(table: Table) -> list[str]:
+    """Return the other columns that are named like a text and hold words."""
+    taken = {name for names in table.columns.values() for name in names}
+    further = []
+    for name in table.header:
+        if name not in taken and column_key(name) in NAMES["text"]:
+            cells = [row[name] for row in table.rows if row.get(name)]
+            if all(isinstance(cell, str) for cell in cells) and any(map(_WORDS.search, cells)):
+                further.append(name)
+    return further
+
+
+def note_second_texts(table: Table, reading: Reading) -> None:
+    """Say so where a row has two texts that differ, since a post has only one."""
+    for name in table.columns.get("text", ())[1:]:
+        if column_key(name) not in NAMES["text"] or name in table.columns.get("first post", ()):
+            continue
+        for row in table.rows:
+            second, source = row.get(name), table.source(row, "text")
+            if second and not _say_the_same(str(second), str(table.value(row, "text"))):
+                reading.notes.append(
+                    f"where a row has text in both {source!r} and {name!r}, only {source!r} was "
+                    "read; --text_column names the one to read"
+                )
+                break
+
+
+def _say_the_same(first: str, second: str) -> bool:
+    """Tell whether one text is the other with its markup, or cut short."""
+    shorter, longer = sorted((set(re.findall(r"\w+", t.lower())) for t in (first, second)), key=len)
+    return 2 * len(shorter & longer) >= len(shorter)
 
 
 def _settle_post_id(table: Table) -> None:
@@ -127,6 +177,12 @@ def _settle_titles(table: Table, layout: Layout) -> None:
     filled = [str(title) for title in table.values("headline") if title]
     repeated = len(filled) > 1 and 2 * len(set(filled)) <= len(filled)
     on_comments = table.key("text").startswith("comment") and len(filled) == len(table.rows)
+    # A bare "title" that no two comments share is each one's own.
+    on_comments &= (
+        table.key("headline") not in ("title", "headline")
+        or len(set(filled)) < len(filled)
+        or bool(columns.keys() & {"conversation", "first post"})
+    )
     own = "headline" in layout.columns or table.key("text") == "selftext"
     own |= table.columns.get("id") == table.columns.get("conversation", [])
     if not own and (repeated or (on_comments and not table.holds_reviews)):
@@ -167,16 +223,20 @@ def _lists_titles(table: Table) -> bool:
         return False
     used = table.columns["headline"]
     others = (value for row in table.rows for key, value in row.items() if key not in used)
-    return not any(isinstance(value, str) and _PROSE.search(value) for value in others)
+    return not any(isinstance(value, str) and PROSE.search(value) for value in others)
 
 
 def is_chat(table: Table) -> bool:
     """Tell whether rows that name no parent are plainly the turns of a chat."""
-    if table.has(_REVIEWS) or table.has(_COMMENTS) or table.columns.keys() & {"title", "headline"}:
-        return False
     signs = sum(
         bool(CHAT_WORDS.match(table.key(role))) for role in ("text", "speaker", "conversation")
     )
+    if signs > 1 and CHAT_WORDS.match(table.key("conversation")):
+        # A support chat may well have a rating, a product or a subject.
+        return True
+    titled = table.columns.keys() & {"title", "headline"}
+    if titled or any(map(table.has, (_REVIEWS, _COMMENTS, _PRODUCT_IDS))):
+        return False
     speakers = [str(speaker) for speaker in table.values("speaker") if speaker is not None]
     if signs > 1 or not speakers:
         return signs > 1

@@ -72,9 +72,16 @@ def _telegram_text(post: Fields, text: Any) -> Any:
 
 
 def _slack_text(post: Fields, text: Any) -> Any:
+    # A bot says its piece in attachments. Those with a link only show another page or message.
+    attachments = post.get("attachments")
+    parts = [text]
+    for item in attachments if isinstance(attachments, list) else ():
+        if isinstance(item, dict) and not item.keys() & {"from_url", "is_share", "is_msg_unfurl"}:
+            parts += map(item.get, ("pretext", "title", "text"))
+    text = "\n".join(map(str, filter(None, parts)))
     # Slack writes <@U12>, <#C34|general> and <https://example.org|a link>.
-    return text and re.sub(
-        r"<([@#!]?)(?:[^<>|]*\|)?([^<>]*)>", lambda m: m[1].replace("!", "@") + m[2], str(text)
+    return re.sub(
+        r"<([@#!]?)(?:[^<>|]*\|)?([^<>]*)>", lambda m: m[1].replace("!", "@") + m[2], text
     )
 
 
@@ -181,6 +188,12 @@ LAYOUTS = (
         ("rpid",),
         {"text": "content.message *", "speaker": "member.uname *", "conversation": "bvid oid"},
         unused="member replies",
+    ),
+    Layout(
+        "Weibo",
+        ("rootid reply_comment", "rootid floor_number"),
+        {"parent": "reply_comment.id * rootid"},
+        unused="reply_comment",
     ),
     Layout(
         "MediaCrawler",

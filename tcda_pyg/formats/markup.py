@@ -11,10 +11,14 @@ _END_TAG = re.compile(r"</(?:b|i|u|s|em|strong)>", re.I)
 # Only whole entities: html.unescape alone would also rewrite the "&copy=1" of a link.
 _ENTITY = re.compile(r"&#?\w+;")
 _BBCODE = re.compile(
-    r"\[(/?)(quote|b|i|u|s|url|img|color|size|font|code|list|spoiler|center|user)"
+    r"\[(/?)(quote|b|i|u|s|url|img|color|size|font|code|list|spoiler|center|user|strike|noparse"
+    r"|sub|sup|left|right|indent|olist|ul|ol|li|\*|h[1-6]|hr|table|tr|td|th)"
     r"(?:[= ][^\]\n]{0,300})?\]",
     re.I,
 )
+_AS_HTML = {"quote": "blockquote", "list": "ul", "olist": "ol", "*": "li", "h5": "h4", "h6": "h4"}
+# A "<" that starts no tag as a program would write it, as in "if a<b and c>d".
+_TYPED_ANGLE = re.compile(r"<(?!/?[a-z][\w:-]*(?:\s*/?|\s+[\w:-]+\s*=[^<>]*)>|!--.*?-->)", re.I)
 _BREAKS = dict.fromkeys(("p", "pre", "ul", "ol", "table", "hr", "h1", "h2", "h3", "h4"), 2)
 _BREAKS |= dict.fromkeys(("div", "li", "tr", "blockquote", "aside"), 1)
 _INLINE = "a b i u s em strong span code img del ins sub sup small font td th tbody thead svg use"
@@ -23,8 +27,10 @@ _EMOJI = re.compile(r":[\w+-]+:|\[.{1,12}\]|\W{1,8}")
 
 def decode(text: str, *, is_html: bool = False) -> str:
     """Return a post's text without its markup. A deleted post's is empty."""
-    if is_html or _HTML.search(text) or (_END_TAG.search(text) and _ENTITY.search(text)):
-        text = _from_html(text, keep_unknown=not is_html)
+    if is_html:
+        text = _from_html(text, keep_unknown=False)
+    elif _HTML.search(text) or (_END_TAG.search(text) and _ENTITY.search(text)):
+        text = _from_html(_TYPED_ANGLE.sub("&lt;", text), keep_unknown=True)
     else:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     return "" if text.strip() in GONE else _from_bbcode(text) if "[/" in text else text
@@ -42,9 +48,10 @@ def _from_bbcode(text: str) -> str:
     closed = {match[2].lower() for match in _BBCODE.finditer(text) if match[1]}
 
     def as_html(match: re.Match[str]) -> str:
-        if (tag := match[2].lower()) not in closed:
+        if (tag := match[2].lower()) not in closed and tag not in ("*", "hr"):
             return match[0]
-        return f"<{match[1]}blockquote>" if tag == "quote" else ""
+        tag = _AS_HTML.get(tag, tag)
+        return f"<{match[1]}{tag}>" if tag in _BREAKS or tag in ("td", "th") else ""
 
     return _from_html(_BBCODE.sub(as_html, html.escape(text)), False) if closed else text
 

@@ -1,5 +1,6 @@
 """What exports usually call their columns, and how a column is reached in a row."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -37,6 +38,13 @@ _NAMES = {
 NAMES = {role: tuple(names.split()) for role, names in _NAMES.items()}
 # The columns that a user can name.
 ROLES = ("id", "parent", "speaker", "text", "conversation", "title")
+# Beside a comment, in a table that joins comments with what they are comments on.
+FIRST_POST_TEXTS = (
+    "selftext postselftext submissionselftext submissiontext submissionbody posttext postbody "
+    "postcontent"
+)
+FIRST_POST_SPEAKERS = "postauthor submissionauthor"
+PROSE = re.compile(r"(?:[^\W\d]+\W* ){2}\w|[\u4e00-\u9fff]{6}")
 ABSENT: Any = object()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tcda_pyg.core.words import column_key
 from tcda_pyg.formats.layouts import LAYOUTS, Fields
-from tcda_pyg.formats.names import ABSENT, reach, usual_columns
+from tcda_pyg.formats.names import ABSENT, PROSE, reach, usual_columns
 from tcda_pyg.formats.post import Post
 from tcda_pyg.formats.reading import Reading, Record
 
@@ -23,12 +23,25 @@ _LISTS = _REPLIES | _CHATS | _keys("data items results result hits posts poststr
 # Beside a list of comments, what they are comments on.
 _HEADS = _keys("post submission submissionmetadata story topic thread video app product article")
 # Copies of other posts, and what only looks like a post.
-_ASIDES = _keys("includes referencedtweets attachments embeds blocks files annotations errors")
+_ASIDES = _keys(
+    "includes referencedtweets attachments embeds blocks files annotations errors textentities"
+)
+# Parts of a key, within a post, that tell other posts or earlier versions from its replies.
+_COPIES = re.compile(
+    r"quot|edit|revision|version|history|crosspost|repost|retweet|forward|related|parent|repl\w+to"
+)
+_ANSWERS = re.compile(r"repl[yi]|comment|child|kids|answer|response|thread|回复|评论")
+# How an API says that a request went well.
+_STATUS_KEYS = _keys("code status statuscode ok success errno error")
+_STATUS_WORDS = re.compile(r"\W*(ok|success\w*|\d*|成功)\W*", re.I)
 _TEXT_PATHS = [
     path
     for layout in LAYOUTS
     for path in layout.columns.get("text", "").split()
     if path not in ("*", "desc", "raw")
+]
+_SPEAKER_PATHS = [
+    path for layout in LAYOUTS for path in layout.columns.get("speaker", "").split() if "." in path
 ]
 _LOOK_AHEAD = 8
 _SAMPLE = 50
@@ -98,6 +111,21 @@ def _count_stub(stub: Fields, reading: Reading) -> None:
         reading.repairs["'continue this thread' links, whose comments the file lacks"] += 1
 
 
+def _with_included(page: Fields) -> Fields:
+    """Move the tweets that X lists beside a page into it, if they are of its conversations."""
+    own, included = page.get("data"), reach(page, "includes.tweets")
+    if not (isinstance(own, list) and isinstance(included, list)):
+        return page
+
+    def conversation(tweet: Any) -> str | None:
+        return _label(tweet, "conversation") if isinstance(tweet, dict) else None
+
+    names = set(map(conversation, own)) - {None}
+    members = [tweet for tweet in included if conversation(tweet) in names]
+    others = [tweet for tweet in included if conversation(tweet) not in names]
+    return page | {"data": members + own, "includes": {"tweets": others}}
+
+
 def _transposed(node: Fields) -> list[Fields]:
     """Return the rows of a table that is stored column by column, as pandas does by default."""
     if "text" not in (columns := usual_columns(tuple(node))):
@@ -121,11 +149,13 @@ class _Finder:
     def split(self, node: Fields, where: Row) -> tuple[Row | None, list[tuple[Any, Row]]]:
         """Return the post that an object is, if it is one, and the values to search further."""
         if self._has_text(node) and not self._is_envelope(node):
-            nested = [key for key, value in node.items() if self._holds_replies(key, value)]
+            own_text = usual_columns(tuple(node)).get("text")
+            nested = [k for k, v in node.items() if k != own_text and self._holds_replies(k, v)]
             row = replace(where, fields={k: v for k, v in node.items() if k not in nested})
             return row, [(node[key], replace(where, under=key, holder=row)) for key in nested]
+        node = _with_included(node)
         if not (keys := self._ways_on(node)):
-            return replace(where, fields=node), []
+            return None if self._is_empty_page(node) else replace(where, fields=node), []
 
         head_key = next((k for k in node if column_key(k) in _HEADS), "")
         head = node[head_key] if isinstance(node.get(head_key), dict) else node
@@ -157,16 +187,45 @@ class _Finder:
     def _is_envelope(self, node: Fields) -> bool:
         """Tell an API's ``{"message": "ok", "data": [...]}`` from a post."""
         columns = usual_columns(tuple(node))
-        reports = columns.get("text") in ("message", "msg") and "speaker" not in columns
-        return reports and any(column_key(k) in _LISTS and self._leads(v) for k, v in node.items())
+        if columns.get("text") not in ("message", "msg") or "speaker" in columns:
+            return False
+        lists = {column_key(k): v for k, v in node.items() if column_key(k) in _LISTS}
+        if any(self._leads(lists[key]) for key in lists.keys() - _REPLIES - _CHATS):
+            return True
+        reports = _STATUS_WORDS.fullmatch(str(node[columns["text"]]))
+        has_status = any(column_key(key) in _STATUS_KEYS for key in node)
+        is_listing = any(isinstance(value, dict | list) for value in lists.values())
+        return is_listing and "id" not in columns and bool(reports or has_status)
+
+    def _is_empty_page(self, node: Fields) -> bool:
+        """Tell an API's last page, ``{"items": []}``, from a post without a known text field."""
+        if usual_columns(tuple(node)).keys() & {"id", "speaker", "headline"}:
+            return False
+        words = _are_texts([value for value in node.values() if isinstance(value, str)])
+        lists = (value for key, value in node.items() if column_key(key) in _LISTS)
+        return any(isinstance(v, dict | list) for v in lists) and (
+            self._has_text(node) or not words
+        )
 
     def _holds_replies(self, key: str, value: Any) -> bool:
         if not value or not isinstance(value, dict | list):
             return False
         if column_key(key) in _REPLIES:
             return self._leads(value) or _are_texts(value)
-        unknown = isinstance(value, list) and column_key(key) not in _ASIDES
-        return unknown and isinstance(value[0], dict) and self._is_signed(value[0])
+        if isinstance(value, dict) or column_key(key) in _ASIDES or _COPIES.search(column_key(key)):
+            return False
+        posts = [item for item in value if isinstance(item, dict) and self._has_text(item)]
+        if posts and (_ANSWERS.search(column_key(key)) or self._is_signed(posts[0])):
+            self._note(f"the texts under {key!r} were taken for replies to the post that has them")
+            return True
+        texts = (post.get(usual_columns(tuple(post)).get("text", "")) for post in posts)
+        if any(PROSE.search(text) for text in texts if isinstance(text, str)):
+            self._note(f"the texts under {key!r} were not taken for posts")
+        return False
+
+    def _note(self, note: str) -> None:
+        if note not in self.reading.notes:
+            self.reading.notes.append(note)
 
     def _ways_on(self, node: Fields) -> list[str]:
         """Return the keys of a wrapper that lead to posts."""
@@ -184,12 +243,13 @@ class _Finder:
             if signed or column_key(key) in _LISTS | _HEADS:
                 chosen.append(key)
             elif posts:
-                self.reading.notes.append(f"the texts under {key!r} were not taken for posts")
+                self._note(f"the texts under {key!r} were not taken for posts")
         return chosen
 
     def _is_signed(self, node: Fields) -> bool:
         speaker = usual_columns(tuple(node)).get("speaker", "name")
-        return column_key(speaker) not in ("name", "role") and self._has_text(node)
+        signed = column_key(speaker) not in ("name", "role")
+        return (signed or any(reach(node, at) for at in _SPEAKER_PATHS)) and self._has_text(node)
 
     def _leads(self, value: Any) -> bool:
         return next(self._posts(value), None) is not None

@@ -20,7 +20,7 @@ def assemble(files: Sequence[list[Post]], reading: Reading) -> None:
     """Add a conversation for each conversation id, or else for each connected set of posts."""
     scopes = _groups(without_repeated_rows(_merged(files), reading), lambda post: post.scope)
     for scope, posts in scopes.items():
-        named = _inherit_conversations(_join_first_posts(posts))
+        named = _inherit_conversations(_parents_before_titles(_join_first_posts(posts)))
         for name, members in _groups(named, lambda post: post.conversation).items():
             for group in [members] if name is not None else _connected(members):
                 with reading.at(group[0].place, group[0].path):
@@ -60,6 +60,19 @@ def _join_first_posts(posts: list[Post]) -> list[Post]:
         return alone and post.id in files and (post.opens or files[post.id] != post.path)
 
     return [replace(p, conversation=p.id, opens=True) if is_named(p) else p for p in posts]
+
+
+def _parents_before_titles(posts: list[Post]) -> list[Post]:
+    """Leave a reply with its parent, though it bears another title, such as "Re: Nova 5"."""
+    ids = {post.id for post in posts}
+    if len({(post.conversation, post.id) for post in posts}) > len(ids):
+        # Each thread numbers its posts anew, so only the title tells which parent is meant.
+        return posts
+
+    def follows(post: Post) -> bool:
+        return post.conversation == post.title and post.parent in ids and post.parent != post.id
+
+    return [replace(p, conversation=None) if p.title and follows(p) else p for p in posts]
 
 
 def _inherit_conversations(posts: list[Post]) -> list[Post]:

@@ -11,6 +11,7 @@ from tcda_pyg.formats.reading import Reading
 
 # The columns that change from one fetch to the next.
 _CHANGING = re.compile(r"like|vote|score|count|thumb|repl|crawl|scrap|fetch|retriev|modif|赞|数")
+_ON_A_SCALE = re.compile(r"(\d|10)([.,]\d+)?")
 _DROPPED = "repeats dropped"
 
 
@@ -44,15 +45,31 @@ def is_same_post(first: Post, second: Post) -> bool:
 def without_repeated_rows(posts: list[Post], reading: Reading) -> list[Post]:
     """Drop a row without an id where only its counts tell it from an earlier one."""
     answered = {post.parent for post in posts}
+    ratings = _ratings(posts)
+
+    def is_fixed(name: str) -> bool:
+        return name in ratings or not _CHANGING.search(column_key(name))
+
     unique: dict[object, Post] = {}
     for index, post in enumerate(posts):
         key: object = index
         if post.numbered and post.speaker and post.text and post.meta and post.id not in answered:
-            fixed = [(k, v) for k, v in post.meta.items() if not _CHANGING.search(column_key(k))]
+            fixed = [(k, v) for k, v in post.meta.items() if is_fixed(k)]
             key = post.conversation, post.parent, post.speaker, post.text, str(fixed)
         unique.setdefault(key, post)
     reading.repairs[_DROPPED] += len(posts) - len(unique)
     return list(unique.values())
+
+
+def _ratings(posts: list[Post]) -> set[str]:
+    """Return the scores that keep to a scale of ten at most, and so may be stars and not likes."""
+    names = {name for post in posts if post.numbered for name in post.meta}
+    return {
+        name
+        for name in names
+        if "score" in column_key(name)
+        and all(_ON_A_SCALE.fullmatch(str(post.meta.get(name) or 0)) for post in posts)
+    }
 
 
 def _dates(post: Post) -> list[object]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,11 +14,12 @@ from tcda_pyg.formats.columns import (
     check_columns,
     choose_columns,
     choose_layout,
+    note_second_texts,
 )
 from tcda_pyg.formats.layouts import USUAL, Fields, Layout
 from tcda_pyg.formats.links import link
 from tcda_pyg.formats.markup import GONE, decode
-from tcda_pyg.formats.names import PRODUCTS, ROLES, reach
+from tcda_pyg.formats.names import FIRST_POST_SPEAKERS, PRODUCTS, ROLES, reach
 from tcda_pyg.formats.nesting import Row, note_unread_replies
 from tcda_pyg.formats.post import NO_PARENT, Post, join_title
 from tcda_pyg.formats.reading import Reading, excerpt
@@ -58,6 +59,7 @@ def read_rows(rows: Sequence[Row], hints: Hints, reading: Reading) -> list[Post]
     check_columns(tables, hints.columns, bool(hints.id_prefix), reading)
     for table in tables:
         reading.columns |= {role: ", ".join(at) for role, at in table.columns.items() if at}
+        note_second_texts(table, reading)
 
     cells: dict[Row, tuple[Table, dict[str, str | None]]] = {}
     for table, kind in zip(tables, kinds.values(), strict=True):
@@ -81,7 +83,33 @@ def read_rows(rows: Sequence[Row], hints: Hints, reading: Reading) -> list[Post]
     note_unread_replies(posts.values(), reading)
     linked = "parent" in layout.derived or any("parent" in table.columns for table in tables)
     linked |= any(row.holder for row in rows)
-    return link(list(posts.values()), layout, None if linked else tables[0], hints.chat, reading)
+    found = link(list(posts.values()), layout, None if linked else tables[0], hints.chat, reading)
+    if not any("first post" in table.columns for table in tables):
+        return found
+    sources = [(row.fields, cells[row][0]) for row in posts]
+    return list(_with_first_posts(found, sources, layout))
+
+
+def _with_first_posts(
+    posts: Sequence[Post], sources: Sequence[tuple[Fields, Table]], layout: Layout
+) -> Iterator[Post]:
+    """Make a post of the first post that a joined table repeats beside each of its comments."""
+    opened = {post.id for post in posts if post.conversation in (None, post.id) and post.opens}
+    for post, (fields, table) in zip(posts, sources, strict=True):
+        text = _text(fields, table, layout, "first post")
+        if not text or text in post.text:
+            yield post
+            continue
+        name = post.conversation or post.title or text
+        if name not in opened:
+            opened.add(name)
+            authors = filter(None, map(table.find, FIRST_POST_SPEAKERS.split()))
+            speaker = next(iter(_labels(map(fields.get, authors))), None)
+            speaker, text = None if speaker in GONE else speaker, join_title(post.title or "", text)
+            yield Post(
+                post.path, post.place, name, None, speaker, text, name, opens=True, scope=post.scope
+            )
+        yield replace(post, conversation=name)
 
 
 def _values(table: Table, layout: Layout, role: str) -> list[Any]:
@@ -116,7 +144,7 @@ def _post(
     is_reply = row.holder is not None or (parent or "-").lower() not in NO_PARENT
     used = {
         table.source(row.fields, "text"),
-        *(at for r in _LINKS for at in table.columns.get(r, ())),
+        *(at for r in (*_LINKS, "first post") for at in table.columns.get(r, ())),
     }
     if headline and is_reply and text and "headline" not in layout.columns:
         # On a reply it repeats the thread's.

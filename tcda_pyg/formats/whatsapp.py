@@ -1,13 +1,12 @@
 """WhatsApp's exported chats, as Android and iOS write them."""
 
 import re
-from itertools import islice
 
 from tcda_pyg.formats.nesting import Row
 from tcda_pyg.formats.reading import Reading
 
 _DAY = r"\d{1,4}[-./] ?\d\d?[-./] ?\d{1,4}\.?"
-_WHEN = _DAY + r",?\s[^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. ]{2,5}?)?"
+_WHEN = _DAY + r",?\s[^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. \xa0\u202f]{2,5}?)?"
 _START = re.compile(rf"^\u200e?(?:\[({_WHEN})\]\s|({_WHEN})\s[-–]\s)", re.MULTILINE)
 _SAID = re.compile(r"([^\n]*?):\s(.*)", re.DOTALL)
 # iOS starts what it wrote itself, such as "image omitted", with an invisible mark.
@@ -15,8 +14,15 @@ _NO_TEXT = re.compile(r"\u200e.*|<[^<>\n]+>|(?:This message was|You) deleted(?: 
 
 
 def is_whatsapp(text: str) -> bool:
-    lines = islice(filter(str.strip, text[:10_000].split("\n")), 2)
-    return any(map(_START.match, lines))
+    """Tell a chat, in which most dated lines name a speaker, from a log or a diary."""
+    lines = list(filter(str.strip, text[:100_000].split("\n")))
+    if not any(map(_START.match, lines[:2])):
+        return False
+    starts = filter(None, map(_START.match, lines))
+    said = [bool(_SAID.match(start.string, start.end())) for start in starts]
+    # A group's chat opens with any number of notices.
+    talk = said[said.index(True) :] if sum(said) > 1 else said
+    return 2 * sum(talk) > len(talk)
 
 
 def whatsapp_rows(text: str, reading: Reading) -> list[Row]:

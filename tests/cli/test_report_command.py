@@ -134,3 +134,17 @@ def test_a_phrases_vector_does_not_depend_on_its_batch(encoder):
     together = embed(["the very bright main screen", "battery", "battery"])
     np.testing.assert_allclose(together[1:], embed(["battery"]).repeat(2, 0), atol=1e-5)
     np.testing.assert_allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("order", "day"), [("day_first", "2024-02-01"), ("month_first", "2024-01-02")]
+)
+def test_a_flag_settles_an_ambiguous_date(tcda, order, day):
+    def dated(item):
+        posts = tuple(replace(post, meta={"date": "01/02/2024"}) for post in item.utterances)
+        return replace(item, utterances=posts)
+
+    write_results(list(map(dated, MARKET)), "dated.jsonl")
+    outcome = tcda("report", "dated.jsonl", "--date_order", order, "--output", "out.csv")
+    assert "several ways" not in outcome.err
+    assert {date[:10] for date in counts("date")} == {day}

@@ -17,6 +17,9 @@ from tcda_pyg.formats.markup import decode
         ("a typed <b>tag</b> [SEP] <3", "a typed <b>tag</b> [SEP] <3"),
         ("<b>It&#39;s</b> dim", "It's dim"),
         (" [removed] ", ""),
+        ("Slow<br>if a<b and c>d, or x<y", "Slow\nif a<b and c>d, or x<y"),
+        ("[h1]Pros[/h1][list][*]fast[*][strike]cheap[/strike][/list]", "Pros\n\nfast\ncheap"),
+        ("[table][tr][td]a[/td][td]b[/td][/tr][/table]", "a b "),
     ],
 )
 def test_markup_is_decoded(markup, text):
