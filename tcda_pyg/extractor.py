@@ -90,6 +90,11 @@ class Extractor:
         """Whether this is a structured sentiment model, which returns ``Sentence`` objects."""
         return self._model.task.document is Sentence
 
+    @property
+    def reads_in_parts(self) -> bool:
+        """Whether :meth:`stream_parts` works for this model's documents."""
+        return self._model.task.reads_in_parts
+
     def adopt(self, document: Conversation | Sentence) -> Sequence[Any]:
         """Return a conversation or a sentence as the documents that this model reads."""
         return self._model.task.adopt(document)
@@ -149,7 +154,7 @@ class Extractor:
         This lets a run stop within a large conversation: ``skip`` passes over the windows of the
         first one that are read already. :meth:`join_parts` makes the result of them.
         """
-        if self.reads_sentences:
+        if not self.reads_in_parts:
             raise InputError("only a model of conversations reads in parts")
         pairs = self._with_graphs(_documents(inputs, self._model.task))
         unread = (

@@ -120,7 +120,7 @@ class Extraction:
         self, extractor: Extractor, documents: list[Any], parts: list[Part]
     ) -> Iterator[Any]:
         """Yield one model's results. ``parts`` are the windows read already of the first."""
-        if not self._journal or extractor.reads_sentences or PartialState().num_processes > 1:
+        if not self._journal or not extractor.reads_in_parts or PartialState().num_processes > 1:
             yield from extractor.stream(documents, batch_tokens=self._batch_tokens, **self._choice)
             return
         for conversation, quadruples, spans, last in extractor.stream_parts(

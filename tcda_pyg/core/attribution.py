@@ -18,9 +18,8 @@ def attributable(conversation: Conversation) -> Callable[[Quadruple], bool]:
     intervals = subtree_intervals(parents)
     first_post = list(range(len(posts)))
     for node in preorder(parents):
-        parent = parents[node]
-        if parent >= 0 and not (parents[parent] < 0 and posts[parent].placeholder):
-            first_post[node] = first_post[parent]
+        if parents[node] >= 0 and not posts[first_post[parents[node]]].placeholder:
+            first_post[node] = first_post[parents[node]]
     quotations = cache(lambda post: quoted_ranges(posts[post].text))
 
     def reaches(post: int, span: Span) -> bool:

@@ -48,7 +48,8 @@ def split_files(data: str, split: str) -> list[Path]:
     found = [file for file in _data_files(path) if file.stem.lower() in _FILE_NAMES[split]]
     if len(found) > 1:
         raise InputError(f"both {found[0]} and {found[1]} could be the {split} split; keep one")
-    return found or (_data_files(path / split) if (path / split).is_dir() else [])
+    folders = (own for own in sorted(path.iterdir()) if own.name.lower() in _FILE_NAMES[split])
+    return found or [file for own in folders if own.is_dir() for file in _data_files(own)]
 
 
 def _data_files(folder: Path) -> list[Path]:

@@ -80,6 +80,8 @@ class Encoder(nn.Module):
             raise InputError(
                 f"--frozen_layers is {self.frozen_layers}, but the encoder has {len(self.layers)}"
             )
+        if rank and not len(self.layers):
+            raise InputError("the encoder has no list of layers to adapt; pass --adapter_rank 0")
         top = self.layers[self.frozen_layers :]
         if self.frozen_layers or rank:
             self.transformer.requires_grad_(False)

@@ -1,5 +1,6 @@
 """Pretrained encoders and tokenizers, from a folder, the cache or the hub."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from tcda_pyg.encoders.config import EncoderConfig
 
 _SAFE_WEIGHTS = ("model.safetensors",)
 _WEIGHTS = (*_SAFE_WEIGHTS, "pytorch_model.bin")
-_VOCABULARIES = ("tokenizer.json", "vocab.txt", "merges.txt", "sentencepiece.bpe.model")
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "merges.txt", "*.model")
 _HIDDEN_DROPOUTS = ("hidden_dropout_prob", "dropout", "mlp_dropout")
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
 
@@ -64,9 +65,18 @@ def _on_disk(name: str | Path, revision: str | None, files: tuple[str, ...]) -> 
     if Path(name).is_dir():
         return Path(name)
     config = try_to_load_from_cache(str(name), "config.json", revision=revision)
-    if isinstance(config, str) and any((Path(config).parent / file).exists() for file in files):
+    if isinstance(config, str) and any(_is_whole(Path(config).parent, file) for file in files):
         return Path(config).parent
     return None
+
+
+def _is_whole(folder: Path, pattern: str) -> bool:
+    """Tell whether a file is there, or else all the shards that its index lists."""
+    index = folder / f"{pattern}.index.json"
+    if not index.exists():
+        return any(folder.glob(pattern))
+    shards = json.loads(index.read_bytes())["weight_map"].values()
+    return all((folder / shard).exists() for shard in shards)
 
 
 @contextmanager

@@ -104,6 +104,8 @@ class Task(ABC, Generic[Document]):
     finds: ClassVar[str]
     # The recipe that `tcda train` takes for such data.
     recipe: ClassVar[str]
+    # Whether a document can be large enough that a run must be able to stop within it.
+    reads_in_parts: ClassVar[bool] = False
 
     @abstractmethod
     def adopt(self, document: Any) -> Sequence[Document]:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -45,9 +46,8 @@ def save_model(
     weights = trainable_weights(model) if compact else model.network.state_dict()
     dtype = torch.float16 if compact else None
     stored = {name: value.detach().to("cpu", dtype).contiguous() for name, value in weights.items()}
-    if not compact and not (folder / CONFIG).exists():
-        model.encoder.transformer.config.save_pretrained(folder / ENCODER)
-        model.encoder.tokenizer.pretrained.save_pretrained(folder / ENCODER)
+    if not compact:
+        _save_encoder_files(model, folder / ENCODER)
     with replacing(folder / WEIGHTS) as partial:
         save_file(stored, partial)
     describe_model(model, folder, about, compact)
@@ -65,6 +65,18 @@ def describe_model(model: Model, folder: Path, about: dict[str, Any], compact: b
     }
     replace_text(folder / "README.md", _card(model, about))
     replace_text(folder / CONFIG, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+
+
+def _save_encoder_files(model: Model, folder: Path) -> None:
+    """Replace the files that differ, so that a kill cannot damage the model that is there."""
+    with TemporaryDirectory() as scratch:
+        model.encoder.transformer.config.save_pretrained(scratch)
+        model.encoder.tokenizer.pretrained.save_pretrained(scratch)
+        for file in filter(Path.is_file, Path(scratch).iterdir()):
+            target = folder / file.name
+            if not target.exists() or target.read_bytes() != file.read_bytes():
+                with replacing(target) as partial:
+                    partial.write_bytes(file.read_bytes())
 
 
 def _check_rest_is_pretrained(model: Model) -> None:
@@ -158,8 +170,9 @@ def load_model(folder: Path, config: ModelConfig | None = None) -> Model:
         raise InputError(f"cannot read {folder / WEIGHTS}: {error}") from None
     own = trainable_weights(model) if record["compact"] else model.network.state_dict()
     if config.scheme != record["model"]["scheme"]:
-        # The model grows from the stored one, and its further weights stay as they began.
-        weights = own | weights
+        # The model grows from the stored one, and its further parts stay as they began.
+        parts = {name.partition(".")[0] for name in weights}
+        weights |= {name: x for name, x in own.items() if name.partition(".")[0] not in parts}
     try:
         copy_weights(weights, own, folder / WEIGHTS)
     except InputError as error:

@@ -44,7 +44,9 @@ def resolve_config(recipe: str | None, settings: dict[str, Any]) -> Plan:
     if init := chosen.get("init"):
         chosen = _over_trained(init, chosen, "encoder" in settings)
     model = model_config(chosen)
-    changed = {name: value for name, value in written.items() if value != SETTINGS[name].default}
+    # A recipe inherits from its base, so only what it changes and could not use counts.
+    own = model.flat()
+    changed = {k: x for k, x in written.items() if k not in own and x != SETTINGS[k].default}
     warn_of_idle(model, changed | settings)
     return Plan(recipe, model, RunConfig.from_flat(chosen), splits)
 

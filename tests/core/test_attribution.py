@@ -27,3 +27,10 @@ def test_what_a_post_can_say(target, opinion, under_a_title, under_a_placeholder
     bare = replace(titled, utterances=(replace(root, text="", placeholder=True), *replies))
     assert attributable(titled)(titled.quadruples[0]) == under_a_title
     assert attributable(bare)(bare.quadruples[0]) == under_a_placeholder
+
+
+def test_two_placeholders_in_a_row_make_no_first_post():
+    posts = [(-1, None, "About"), (0, None, "Title"), (1, "ana", "Nova"), (1, "ana", "again")]
+    real = thread("t", posts, [("Nova", None, "again", "positive")])
+    marked = [replace(post, placeholder=post.speaker is None) for post in real.utterances]
+    assert not attributable(replace(real, utterances=marked))(real.quadruples[0])

@@ -7,7 +7,7 @@ from safetensors.torch import load_file, save_file
 
 from tcda_pyg import Extractor, InputError
 from tcda_pyg.tasks import storage
-from tests.tiny import THREADS, learn_by_heart
+from tests.tiny import THREADS, learn_by_heart, save_encoder, tiny_model
 
 
 def found(model, documents=THREADS):
@@ -95,3 +95,8 @@ def test_a_later_format_and_an_empty_folder_are_named(copy, tmp_path):
         found(copy)
     with pytest.raises(InputError, match="there is no model in"):
         found(tmp_path)
+
+
+def test_a_model_saved_over_another_brings_its_own_encoder(copy, tmp_path):
+    storage.save_model(tiny_model("demo", save_encoder(tmp_path / "other", "roberta")), copy)
+    assert storage.load_model(copy).encoder.transformer.config.model_type == "roberta"

@@ -100,8 +100,8 @@ train(sys.argv[1], "demo", **json.loads(sys.argv[3]))
 """
 
 
-# The third file written is a checkpoint, and the sixth lies between the parts of the best model.
-@pytest.mark.parametrize("files", [3, 6])
+# The third file written is a checkpoint, and the ninth lies between the parts of the best model.
+@pytest.mark.parametrize("files", [3, 9])
 def test_a_run_killed_while_saving_resumes(tmp_path, settings, assert_resumes, files):
     arguments = [tmp_path, str(files), json.dumps(settings)]
     killed = subprocess.run([sys.executable, "-c", KILL_WHILE_SAVING, *arguments])
@@ -217,6 +217,8 @@ def test_a_corrected_label_is_other_data(tmp_path, never_stopped, change):
 def test_init_names_the_setting_that_its_weights_do_not_fit(tmp_path, thread_model, thread_data):
     with pytest.raises(InputError, match=r"another shape.*trained with --width 32"):
         train(tmp_path, init=thread_model, data=thread_data, width=16)
+    with pytest.raises(InputError, match=r"it lacks.*trained with .*--link_layers 2"):
+        train(tmp_path, init=thread_model, data=thread_data, scheme="choices", link_layers=3)
 
 
 def test_a_second_run_takes_its_own_device(monkeypatch):

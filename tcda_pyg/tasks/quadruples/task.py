@@ -25,6 +25,7 @@ class QuadrupleTask(Task[Conversation]):
     document = Conversation
     reads, finds = "conversations", "sentiment quadruples"
     recipe = "default"
+    reads_in_parts = True
 
     def adopt(self, document: Any) -> list[Conversation]:
         return [as_conversation(document)]

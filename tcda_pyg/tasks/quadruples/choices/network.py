@@ -66,9 +66,8 @@ def _with_nothing(spans: Candidates) -> Candidates:
 
 
 def _within_reach(spans: Candidates, batch: ChoiceBatch) -> Tensor:
-    """An opinion chooses on its own thread, or among the posts of its own speaker."""
-    layout = batch.layout
-    near = share_thread(spans.at_first(layout.subtree)) | same(spans.at_first(layout.speaker))
+    """An opinion chooses on its own thread."""
+    near = share_thread(spans.at_first(batch.layout.subtree))
     near = (near | (spans.keys == 0)[..., None]) & spans.valid[..., None]
     target, aspect, _ = near[..., -spans.sizes[2] :].split(spans.sizes, dim=1)
     return target[:, :, None] & aspect[:, None]
