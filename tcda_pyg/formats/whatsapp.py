@@ -10,7 +10,9 @@ _WHEN = _DAY + r",?\s[^\d\s]{0,2}\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s[\w. \xa0\u202f]
 _START = re.compile(rf"^\u200e?(?:\[({_WHEN})\]\s|({_WHEN})\s[-–]\s)", re.MULTILINE)
 _SAID = re.compile(r"([^\n]*?):\s(.*)", re.DOTALL)
 # iOS starts what it wrote itself, such as "image omitted", with an invisible mark.
-_NO_TEXT = re.compile(r"\u200e.*|<[^<>\n]+>|(?:This message was|You) deleted(?: this message)?\.?")
+_NO_TEXT = re.compile(
+    r"\u200e.*|<[^\W\d][^<>\n]*>|(?:This message was|You) deleted(?: this message)?\.?"
+)
 
 
 def is_whatsapp(text: str) -> bool:

@@ -83,6 +83,6 @@ def test_ids_that_floats_have_rounded_are_refused(tmp_path):
     "start", ["[31.01.26, 10:00:05] ", "1/31/26, 10:00\u202fAM - ", "2026/1/31 上午10:00 - "]
 )
 def test_whatsapp_in_several_locales(tmp_path, start):
-    lines = ["You were added", "ana: Q: why?\nreally", "bo: <Media omitted>", "bo: A"]
+    lines = ["You were added", "ana: Q: why?\nreally", "bo: <Media omitted>", "bo: <3 it ->"]
     (tmp_path / "chat.txt").write_text("\n".join(start + line for line in lines), "utf-8")
-    assert threads(tmp_path / "chat.txt") == [[("Q: why?\nreally", -1), ("", 0), ("A", 1)]]
+    assert threads(tmp_path / "chat.txt") == [[("Q: why?\nreally", -1), ("", 0), ("<3 it ->", 1)]]
