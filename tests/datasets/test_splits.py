@@ -79,8 +79,8 @@ def test_a_split_may_be_a_folder_of_files_and_validation_may_lie_elsewhere(tmp_p
     write_results(THREADS[1:], tmp_path / "train/b.jsonl")
     splits = load_splits(str(tmp_path), valid_data=str(tmp_path / "train/a.jsonl"))
     assert (splits.train, splits.valid) == (THREADS, THREADS[:1])
-    write_results(THREADS[2:], tmp_path / "dev/c.jsonl")
-    assert load_splits(str(tmp_path)).valid == THREADS[2:]
+    write_results(THREADS[1:], tmp_path / "dev/c.jsonl")
+    assert load_splits(str(tmp_path)).valid == THREADS[1:]
 
 
 @pytest.mark.usefixtures("benchmarks")
