@@ -170,9 +170,10 @@ def load_model(folder: Path, config: ModelConfig | None = None) -> Model:
         raise InputError(f"cannot read {folder / WEIGHTS}: {error}") from None
     own = trainable_weights(model) if record["compact"] else model.network.state_dict()
     if config.scheme != record["model"]["scheme"]:
-        # The model grows from the stored one, and its further parts stay as they began.
-        parts = {name.partition(".")[0] for name in weights}
-        weights |= {name: x for name, x in own.items() if name.partition(".")[0] not in parts}
+        # One scheme grows from the other. A part that only one has is dropped, or starts anew.
+        shared = set(map(_part, weights)) & set(map(_part, own))
+        weights = {name: x for name, x in weights.items() if _part(name) in shared}
+        weights |= {name: x for name, x in own.items() if _part(name) not in shared}
     try:
         copy_weights(weights, own, folder / WEIGHTS)
     except InputError as error:
@@ -183,6 +184,10 @@ def load_model(folder: Path, config: ModelConfig | None = None) -> Model:
         raise InputError(f"{error}. It was trained with {', '.join(changed)}") from None
     model.network.eval()
     return model
+
+
+def _part(name: str) -> str:
+    return name.partition(".")[0]
 
 
 @torch.no_grad()

@@ -63,7 +63,8 @@ def _over_trained(init: str, chosen: dict[str, Any], encoder_flag: bool) -> dict
     record = read_record(find_model(init))
     trained = record["model"]
     fixed = {name for name, item in MODEL_SETTINGS.items() if item.metadata["fixed"]}
-    if trained["scheme"] in architecture_of(chosen.get("scheme", trained["scheme"])).grows_from:
+    old, new = trained["scheme"], chosen.get("scheme", trained["scheme"])
+    if old in architecture_of(new).grows_from or new in architecture_of(old).grows_from:
         fixed.remove("scheme")
     # A compact model holds no encoder, so the flag may name another copy of it.
     if not (record["compact"] and encoder_flag):

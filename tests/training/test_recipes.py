@@ -157,6 +157,10 @@ def test_init_takes_the_recipes_model_settings(tmp_path):
     assert model.encoder.revision
 
 
+def test_a_shipped_model_goes_on_under_the_default_recipe():
+    assert resolve_config("default", {"init": "en"}).model.scheme == "spans"
+
+
 def test_init_with_another_copy_of_the_encoder_drops_the_revision():
     assert resolve_config(None, {"init": "en", "encoder": "copy"}).model.encoder.revision is None
 

@@ -245,3 +245,20 @@ def test_training_and_prediction_keep_off_cudnn_attention(tmp_path, settings, mo
     monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", watched)
     train(tmp_path, "demo", **settings | {"epochs": 1, "checkpointing": True, "frozen_layers": 1})
     assert allowed == {(True, False), (False, False)}
+
+
+def test_a_run_resumes_after_the_model_that_it_began_from_has_grown(
+    tmp_path, thread_model, thread_data, before_step
+):
+    """So it is with a run from ``--init en``, once a later release ships another ``en``."""
+    base, common = (
+        shutil.copytree(thread_model, tmp_path / "base"),
+        {"data": thread_data, "epochs": 2},
+    )
+    whole = train(tmp_path / "whole", init=base, **common)
+    before_step(1, lambda _: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "cut", init=base, **common)
+    train(base, init=thread_model, scheme="choices", overwrite=True, **common)
+    assert train(tmp_path / "cut", resume=True)["scores"] == whole["scores"]
+    assert_close(state(tmp_path / "cut"), state(tmp_path / "whole"), rtol=0, atol=0)
