@@ -17,12 +17,12 @@ from tcda_pyg.cli.corrections import keeping_corrections
 from tcda_pyg.cli.options import Parser, add_model
 from tcda_pyg.cli.outputs import checked_output, job_checksum, open_journal
 from tcda_pyg.cli.reading import add_inputs, name_inputs, read_inputs, refuse_overwriting
-from tcda_pyg.cli.reviewed import with_corrections
+from tcda_pyg.cli.reviewed import once_each, with_corrections
 from tcda_pyg.core.console import console
 from tcda_pyg.core.documents import as_conversation, count_findings
 from tcda_pyg.core.errors import InputError, warn
 from tcda_pyg.formats.name_lists import read_name_lists
-from tcda_pyg.formats.read import read_documents
+from tcda_pyg.formats.read import files_in, read_documents
 from tcda_pyg.formats.reading import content_suffix, deep_nesting
 from tcda_pyg.formats.write import unfinished_path, write_results
 
@@ -74,10 +74,10 @@ def run(options: Namespace) -> None:
     if found is None:
         return
     corrected, labels = with_corrections(found.documents, [*options.files, found.file])
-    found = found._replace(documents=corrected, file=labels or found.file)
+    found = found._replace(documents=corrected)
 
     embed = _embedder(options.embedder)
-    grouping = _grouping(found, embed).with_aliases(aliases)
+    grouping = _grouping(found, labels, embed).with_aliases(aliases)
     if themes:
         grouping = grouping.with_themes(themes, embed)
     if found.interrupted and output.exists():
@@ -112,6 +112,13 @@ def _saved(options: Namespace, documents: Sequence[Any]) -> _Findings | None:
         )
     models = tuple(dict.fromkeys(model for source in sources for model in source.models))
     total = sum(source.total or 0 for source in sources)
+    if len(files) > 1 or len(files_in(files[0])) > 1:
+        # Labels add nothing to the total, so only the other copies come off it.
+        plain = [item for item in documents if not getattr(item, "review", None)]
+        total -= len(plain) - len(once_each(plain))
+        given, documents = len(documents), once_each(documents)
+        if copies := given - len(documents):
+            console.print(f"Conversations that the inputs repeat count once: {copies}.")
     place = files[0] if files[0].is_file() else files[0].resolve()
     return _Findings(documents, Provenance(models, total), place)
 
@@ -175,12 +182,15 @@ def _embedder(name: str | None) -> "Embedder | None":
     return None if str(name).lower() == "none" else embed
 
 
-def _grouping(found: _Findings, embed: "Embedder | None") -> "Grouping":
-    """Return the grouping beside the findings, saved again if they have names that it lacked."""
+def _grouping(found: _Findings, labels: Path | None, embed: "Embedder | None") -> "Grouping":
+    """Return the labels' grouping, or else the findings', saved again if it lacked some names."""
     from tcda_pyg.analysis.grouping import Grouping, group_names
     from tcda_pyg.analysis.grouping_file import grouping_path, read_grouping, write_grouping
 
-    path = grouping_path(found.file)
+    own, path = grouping_path(found.file), grouping_path(labels or found.file)
+    if own != path:
+        unused = f"; edit that file, as {own} no longer counts" if own.exists() else ""
+        console.print(f"Using the names in {path}{unused}.")
     earlier = read_grouping(path) if path.exists() else Grouping()
     grouping = group_names(found.documents, start=earlier, embed=embed)
     if not (found.interrupted or earlier.covers(grouping)):

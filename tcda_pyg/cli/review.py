@@ -12,7 +12,7 @@ from jsonargparse import Namespace
 from tcda_pyg.analysis.provenance import ModelCard, Provenance, read_provenance, write_provenance
 from tcda_pyg.cli.options import Parser, add_model
 from tcda_pyg.cli.reading import add_inputs, read_inputs
-from tcda_pyg.cli.reviewed import places_among
+from tcda_pyg.cli.reviewed import earlier_grouping, once_each, places_among
 from tcda_pyg.core.console import console
 from tcda_pyg.core.conversation import Conversation
 from tcda_pyg.core.corrections import carry_over, texts_of
@@ -50,8 +50,9 @@ def run(options: Namespace) -> None:
         labels = Labels(path)
         _take_in(conversations, labels, options)
         groups = grouping_path(path)
-        if source.is_file() and grouping_path(source).is_file() and not groups.exists():
-            shutil.copyfile(grouping_path(source), groups)
+        if not groups.exists() and (earlier := earlier_grouping(source, conversations)):
+            shutil.copyfile(earlier, groups)
+            console.print(f"The names of {earlier} go on in {groups}.")
         server, address = make_server(Api(labels, groups, job), listener)
         console.print(f"Each change is saved to {path}. Open this address, and end with Ctrl-C:")
         print(address, flush=True)
@@ -72,7 +73,8 @@ def _read(options: Namespace) -> list[Conversation]:
     documents = read_inputs(options)
     if any(isinstance(item, Sentence) and item.opinions for item in documents):
         raise InputError(f"{options.files[0]} holds labelled sentences; review takes conversations")
-    return list(map(as_conversation, documents))
+    conversations = list(map(as_conversation, documents))
+    return once_each(conversations) if len(options.files) > 1 else conversations
 
 
 def _labels_file(options: Namespace, conversations: Sequence[Conversation]) -> Path:

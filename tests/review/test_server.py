@@ -153,8 +153,9 @@ def test_the_report_counts_corrections_and_merged_names(review, tcda, thread_mod
     names = Names(labels, Path("posts.labels.groups.yaml"))
     merge = {"action": "merge", "kind": "products", "name": "Lumen Book", "into": "Mine"}
     names.change(merge | {"revision": names.view()["revision"]})
-    for arguments in ["posts.labels.jsonl"], ["posts.jsonl", "--model", thread_model]:
-        assert reported(*arguments)[0] == [("Mine", "positive")]
+    assert reported("posts.labels.jsonl")[0] == [("Mine", "positive")]
+    for source in "posts.labels.jsonl", "posts.jsonl":
+        assert reported(source, "--model", thread_model)[0] == [("Mine", "positive")]
 
     write_results([replace(THREADS[1], quadruples=())], "posts.jsonl")
     assert "3 posts that are corrected" in reported("posts.jsonl", "--model", thread_model)[1]
