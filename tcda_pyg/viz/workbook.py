@@ -23,6 +23,7 @@ _MOST_ROWS = 1_048_575
 # A cell holds 32,767 characters, and an emoji counts as two.
 _CELL_CHARACTERS = 16_000
 _MOST_SPLIT_VALUES = 100
+_DECIMALS = 4
 _WIDTHS = {"quote": 70, "post": 70, "note": 120, "product": 24, "opinion": 24, "date": 18}
 _NET_COLOURS = {
     "type": "3_color_scale",
@@ -58,7 +59,12 @@ def write_workbook(
         "Trend": analysis.trend("product"),
         "Splits": _splits(analysis),
     }
-    sheets = {name: table.reset_index() for name, table in sheets.items() if len(table)}
+    sheets = {
+        # A theme may be called "product", as the first column is.
+        name: table.round(_DECIMALS).reset_index(allow_duplicates=True)
+        for name, table in sheets.items()
+        if len(table)
+    }
     sheets |= {"Findings": _continued(_findings(analysis)), "Names": analysis.names()}
     sheets["Notes"] = pd.DataFrame({"note": notes})
     content = BytesIO()
@@ -81,7 +87,7 @@ def write_csv_files(analysis: Analysis, path: Path) -> None:
     parts = [
         analysis.counts(*levels[:n]).reset_index().assign(level=levels[n - 1]) for n in (3, 2, 1)
     ]
-    totals = pd.concat(parts[::-1])[["level", *parts[0].columns.drop("level")]]
+    totals = pd.concat(parts[::-1])[["level", *parts[0].columns.drop("level")]].round(_DECIMALS)
     for file, table in ((path, _findings(analysis)), (totals_path(path), totals)):
         with open_output(file) as stream:
             write_rows(table.columns, _rows(table), stream)
@@ -94,7 +100,7 @@ def _findings(analysis: Analysis) -> pd.DataFrame:
         name: pd.Series([own.finding.post.meta.get(key) for own in analysis.counted], dtype=object)
         for name, key in zip(names, analysis.columns, strict=True)
     }
-    return pd.DataFrame(dict(analysis.findings.items()) | others)
+    return pd.DataFrame(dict(analysis.findings.round({"score": _DECIMALS}).items()) | others)
 
 
 def _splits(analysis: Analysis) -> pd.DataFrame:
@@ -122,9 +128,8 @@ def _full_text(value: Any) -> str:
     return printable(value) if isinstance(value, str) else as_text(value)
 
 
-def _rows(table: pd.DataFrame) -> Iterator[list[Any]]:
-    for row in table.astype(object).where(table.notna(), None).itertuples(index=False, name=None):
-        yield [round(value, 4) if isinstance(value, float) else value for value in row]
+def _rows(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    yield from table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
 
 
 def _add_sheet(book: Any, name: str, table: pd.DataFrame) -> None:

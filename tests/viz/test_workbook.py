@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from tcda_pyg.analysis import Analysis
+from tcda_pyg.analysis import Analysis, group_names
 from tcda_pyg.viz import write_workbook
 from tcda_pyg.viz.workbook import write_csv_files
 from tests.analysis.market import MARKET
@@ -59,3 +59,20 @@ def test_no_findings_give_a_workbook_with_headings(tmp_path):
     write_csv_files(Analysis([]), tmp_path / "r.csv")
     assert openpyxl.load_workbook(tmp_path / "r.xlsx")["Findings"]["A1"].value == "product"
     assert pd.read_csv(tmp_path / "r.csv").empty
+
+
+def test_a_theme_can_be_called_as_a_column_is(tmp_path):
+    grouping = group_names(MARKET).with_themes({"camera": "product"})
+    write_workbook(Analysis(MARKET, grouping), tmp_path / "r.xlsx")
+    header, *rows = openpyxl.load_workbook(tmp_path / "r.xlsx")["Net sentiment"].values
+    nets = {row[0]: row[header.index("product", 1)] for row in rows}
+    assert nets == {"Nova 5": 1, "Orbit X": -1, "(no product)": None}
+
+
+def test_the_exports_own_numbers_are_not_rounded(tmp_path):
+    posts = [replace(post, meta={"share": 0.0000123}) for post in MARKET[0].utterances]
+    analysis = Analysis([replace(MARKET[0], utterances=posts)])
+    write_workbook(analysis, tmp_path / "r.xlsx")
+    write_csv_files(analysis, tmp_path / "r.csv")
+    sheet = pd.read_excel(tmp_path / "r.xlsx", sheet_name="Findings", engine="openpyxl")
+    assert {*sheet["share"], *pd.read_csv(tmp_path / "r.csv")["share"]} == {0.0000123}
