@@ -8,6 +8,7 @@ import pytest
 from tcda_pyg.analysis import read_grouping
 from tcda_pyg.analysis.provenance import read_provenance
 from tcda_pyg.core.conversation import Review
+from tcda_pyg.core.corrections import carry_over
 from tcda_pyg.review.labels import for_review
 from tests.review.desk import FINDINGS, GLARE, MARKUP, claims, finished, scored, serving
 from tests.tiny import thread
@@ -95,6 +96,15 @@ def test_a_thread_is_corrected_by_keyboard_alone(desk, visit):
     press(page, "u " * 11)
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
     assert stored(page, desk, 1) == FINDINGS[1]
+
+
+def test_an_opinion_moved_to_another_post_does_not_come_back(desk, visit):
+    page = visit(desk)
+    type_to_select(page, "in the dark", "o")
+    corrected = stored(page, desk, 1)
+    assert [claim[2] for claim in claims(corrected.review.rejected)] == ["really superb"]
+    reported, _ = carry_over(corrected, FINDINGS[1])
+    assert claims(reported.quadruples) == claims(corrected.quadruples)
 
 
 def test_done_accepts_the_findings_but_no_suggestion_and_the_queue_runs_out(desk, visit):

@@ -23,7 +23,13 @@ export const flip = () => setSentiment(store.current.sentiment === "positive" ? 
 export function setRole(role) {
   const span = selectedSpan();
   select(null);
-  change(() => vouchFor(store.current, { [role]: span }));
+  change((thread) => {
+    const before = { ...store.current };
+    vouchFor(store.current, { [role]: span });
+    // Its old post would look untouched, and get the finding back when a model reads it again.
+    const moved = anchorOf(store.current)?.utterance !== anchorOf(before).utterance;
+    if (moved) thread.findings.push({ ...before, list: "rejected" });
+  });
 }
 
 export function add(sentiment) {
