@@ -43,5 +43,5 @@ def _load(name: str, options: Namespace) -> Extractor:
         max_candidates=options.max_candidates,
     )
     if not options.model and state.is_main_process:
-        console.print(f"Using the shipped model {name!r}, which was trained on phone discussions.")
+        console.print(f"Using the shipped model {name!r}.")
     return extractor

@@ -1,9 +1,9 @@
 # What Retrain in `tcda review` runs: a few dozen corrected threads, in a few minutes on a laptop.
 # The network's settings are those of the model that --init names.
 compact: true
-epochs: 8
+epochs: 6
 batch_size: 2
-encoder_lr: 4.0e-4
-lr: 4.0e-4
-warmup_steps: 10
+encoder_lr: 6.0e-4
+lr: 3.0e-4
+warmup_steps: 5
 average_decay: 0.9
