@@ -42,6 +42,9 @@ def run(options: Namespace) -> None:
         raise
     if os.environ.get("RANK", "0") != "0":
         return
+    if not (best["scores"] or options.json):
+        console.print(f"The model is in {output}.")
+        return
     console.print(f"The best model, of epoch {best['epoch']}, is in {output}. On validation data:")
     show_scores(best["scores"], options)
     if not options.json:

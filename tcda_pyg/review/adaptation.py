@@ -50,8 +50,8 @@ def adapt(
     earlier = [Outcome.read(find_model(name)) for name in (base, rival or base)]
     inherited, known = ({*outcome.seen} if outcome else set() for outcome in earlier)
     division = divide(threads, inherited | known, seed)
-    learned, valid, held_out = map(documents_of, division)
-    seen = inherited | {post_key(own, post) for own in learned + valid for post in own.index}
+    learned, held_out = map(documents_of, division)
+    seen = inherited | {post_key(own, post) for own in learned for post in own.index}
     excluded = seen | known
 
     def load(name: str | Path) -> Model:
@@ -70,13 +70,12 @@ def adapt(
 
     report("Preparing the threads", None)
     write_results(learned, output / "train.jsonl")
-    write_results(valid, output / "valid.jsonl")
     train(
         output,
         recipe,
         init=base,
         data=output / "train.jsonl",
-        valid=output / "valid.jsonl",
+        validate=False,
         compact=True,
         seed=seed,
         device=device,
@@ -88,7 +87,7 @@ def adapt(
     model = load(output)
     after = score(model, output)
     labels = sum(len(unseen_findings(item, excluded).quadruples) for item in held_out)
-    sizes = len(division.train), len(division.valid), len(division.held_out)
+    sizes = len(division.train), len(division.held_out)
     outcome = Outcome(base, before, after, *sizes, labels, sorted(seen))
     outcome.write(output)
     # The model may be shared, so the posts do not stay with it.

@@ -1,4 +1,4 @@
-"""Divides the finished threads into those to learn from, to choose by, and to judge by."""
+"""Divides the finished threads into those to learn from and those to judge by."""
 
 import hashlib
 from collections import defaultdict
@@ -14,14 +14,12 @@ from tcda_pyg.review.threads import Thread
 FEWEST_THREADS = 10
 ADVISED_THREADS = 30
 _HELD_OUT_SHARE = 0.2
-_VALIDATION_SHARE = 0.15
 
 
 class Division(NamedTuple):
-    """``valid`` chooses the epoch and the threshold. ``held_out`` only compares two models."""
+    """``held_out`` only compares two models."""
 
     train: list[Thread]
-    valid: list[Thread]
     held_out: list[Thread]
 
 
@@ -39,9 +37,7 @@ def divide(threads: Sequence[Thread], seen: Set[str], seed: int = 0) -> Division
     ordered = sorted(threads, key=place)
     unseen = [thread for thread in ordered if _is_new(thread, seen)]
     held_out = _spread(unseen, round(len(threads) * _HELD_OUT_SHARE))
-    rest = [thread for thread in ordered if thread not in held_out]
-    valid = _spread(rest, round(len(threads) * _VALIDATION_SHARE))
-    division = Division([thread for thread in rest if thread not in valid], valid, held_out)
+    division = Division([thread for thread in ordered if thread not in held_out], held_out)
     if any(all(place(thread)[0] for thread in share) for share in division):
         raise InputError(
             "too few of the finished threads are new and hold a finding, to learn from some and "

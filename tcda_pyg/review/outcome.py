@@ -20,14 +20,13 @@ class Outcome:
     Attributes:
         base: The model that training started from.
         labels: The number of findings in the threads held out.
-        seen: The keys of the posts that the new model was trained or tuned on.
+        seen: The keys of the posts that the new model was trained on.
     """
 
     base: str
     before: dict[str, float]
     after: dict[str, float]
     trained_on: int
-    validated_on: int
     held_out: int
     labels: int
     seen: list[str]

@@ -20,6 +20,9 @@ class DataConfig(Config):
     valid: str | None = setting(
         None, "The file, folder or benchmark to validate on, instead of that of --data."
     )
+    validate: bool = setting(
+        True, "Without, train on all of a file, and keep the last epoch and the first threshold."
+    )
     corpora: list[dict[str, Any]] | None = setting(
         None,
         "Further corpora to train on, as in '[{data: dmaste, weight: 0.5, unlabelled: [targets], "

@@ -21,6 +21,8 @@ FrozenCache = dict[str, dict[bytes, torch.Tensor]]
 def prepare_graphs(
     model: Model, documents: Sequence[Any], labelled: bool, cached: bool = True
 ) -> list[HeteroData]:
+    if not documents:
+        return []
     tokenizer = model.encoder.tokenizer
     if cached:
         graphs = list(model.dataset(documents, labelled))

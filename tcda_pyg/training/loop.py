@@ -149,7 +149,7 @@ class Trainer:
     def _close_epoch(self) -> None:
         progress, metric = self.progress, self.model.architecture.metric
         with self.stepper.optimizer.averaged():
-            scores = self._validate()
+            scores = self._validate() if self.valid else {}
             self._count_time()
             record = {
                 "epoch": len(progress.history) + 1,
@@ -178,7 +178,8 @@ class Trainer:
     def _about(self, record: dict[str, Any]) -> dict[str, Any]:
         data = self.config.data
         about: dict[str, Any] = {"data": data.names, "seed": self.config.seed}
-        about["validation"] = f"held-out documents of {Path(data.valid or data.name).name}"
+        if self.valid:
+            about["validation"] = f"held-out documents of {Path(data.valid or data.name).name}"
         about |= {"epoch": record["epoch"], "scores": record["scores"]}
         return about
 
@@ -204,10 +205,10 @@ class Trainer:
 
     def _report(self, record: dict[str, Any]) -> None:
         metric = self.model.architecture.metric
-        console.print(
-            f"Epoch {record['epoch']}/{self.config.epochs}: loss {record['loss']:.4g}, validation "
-            f"{metric} F1 {100 * record['scores'][metric]['f1']:.2f}, {record['seconds']:.0f} s"
-        )
+        notes = [f"loss {record['loss']:.4g}", f"{record['seconds']:.0f} s"]
+        if record["scores"]:
+            notes.insert(1, f"validation {metric} F1 {100 * record['scores'][metric]['f1']:.2f}")
+        console.print(f"Epoch {record['epoch']}/{self.config.epochs}: {', '.join(notes)}")
         self.folder.write_history(self.progress.history, metric)
         if self.config.machine.tensorboard:
             from torch.utils.tensorboard import SummaryWriter
@@ -230,7 +231,9 @@ class Trainer:
 
 
 def best_epoch(history: Sequence[dict[str, Any]], metric: str) -> dict[str, Any]:
-    """Return the epoch with the best score, and of equals the latest."""
+    """Return the epoch with the best score, and of equals, or without scores, the latest."""
+    if not history[-1]["scores"]:
+        return history[-1]
     return max(reversed(history), key=lambda epoch: epoch["scores"][metric]["f1"])
 
 

@@ -123,5 +123,6 @@ class RunFolder:
 
     def write_history(self, history: list[dict[str, Any]], metric: str) -> None:
         replace_text(self.path / HISTORY, "".join(json.dumps(epoch) + "\n" for epoch in history))
-        with replacing(self.path / CURVE) as partial:
-            draw_learning_curve(history, metric).savefig(partial, dpi=120)
+        if history[-1]["scores"]:
+            with replacing(self.path / CURVE) as partial:
+                draw_learning_curve(history, metric).savefig(partial, dpi=120)

@@ -113,14 +113,14 @@ def test_corrections_carry_over_only_where_their_posts_are_unchanged():
     assert (merged.review.done, lost) == ({"u3"}, 1)
 
 
-def test_no_held_out_label_lies_in_a_post_that_is_trained_or_tuned_on():
+def test_no_held_out_label_lies_in_a_post_that_is_trained_on():
     division = divide(threads_of(finished(BIG)), set())
-    assert [len(share) for share in division] == [8, 2, 2]
-    [train], [valid], [held_out] = map(documents_of, division)
-    seen = {post_key(own, post) for own in (train, valid) for post in own.index}
+    assert [len(share) for share in division] == [10, 2]
+    [train], [held_out] = map(documents_of, division)
+    seen = {post_key(train, post) for post in train.index}
     scored_on = set(unseen_findings(held_out, seen).quadruples)
     assert scored_on == set(held_out.quadruples) - {BIG.quadruples[0]}
-    assert scored_on.isdisjoint((*train.quadruples, *valid.quadruples))
+    assert scored_on.isdisjoint(train.quadruples)
 
 
 def test_what_an_earlier_model_learned_is_never_held_out():

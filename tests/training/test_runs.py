@@ -262,3 +262,14 @@ def test_a_run_resumes_after_the_model_that_it_began_from_has_grown(
     train(base, init=thread_model, scheme="choices", overwrite=True, **common)
     assert train(tmp_path / "cut", resume=True)["scores"] == whole["scores"]
     assert_close(state(tmp_path / "cut"), state(tmp_path / "whole"), rtol=0, atol=0)
+
+
+def test_without_validation_all_is_learned_and_the_threshold_stays(
+    tcda, tmp_path, thread_model, thread_data
+):
+    options = "--init", thread_model, "--data", thread_data / "train.jsonl", "--epochs", 2
+    outcome = tcda("train", *options, "--validate", "false", "--output", tmp_path)
+    assert outcome.status == 0, outcome.err
+    assert "on 3 documents" in outcome.err
+    new, old = map(Extractor.from_pretrained, (tmp_path, thread_model))
+    assert (new.about["epoch"], new.about["scores"], new.threshold) == (2, {}, old.threshold)

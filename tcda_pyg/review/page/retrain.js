@@ -53,7 +53,7 @@ export async function watchRetraining() {
   }
 }
 
-function drawOutcome({ base, better, before, after, trained_on, validated_on, held_out, labels }) {
+function drawOutcome({ base, better, before, after, trained_on, held_out, labels }) {
   const percent = (value) => `${(100 * value).toFixed(1)}%`;
   const row = (label, key) =>
     element("tr", {}, element("th", { scope: "row" }, label), [before, after].map((own) => element("td", {}, percent(own[key]))));
@@ -69,8 +69,8 @@ function drawOutcome({ base, better, before, after, trained_on, validated_on, he
     ),
     element(
       "p.note", {},
-      `Measured on ${counted(held_out, "thread")} with ${counted(labels, "finding")}, which neither model was trained or tuned on. `,
-      `The new one started from “${base}” and learned from ${trained_on} others, and ${validated_on} more chose its threshold and when to stop. `,
+      `Measured on ${counted(held_out, "thread")} with ${counted(labels, "finding")}, which neither model was trained on. `,
+      `The new one started from “${base}” and learned from ${trained_on} others. `,
       labels < FEW_LABELS && "With so few findings, a difference of several points can be chance.",
     ),
     better && element("p", {}, "To use it on another export, add ", element("code", {}, `--model ${status.model}`)),

@@ -1,9 +1,11 @@
 # What Retrain in `tcda review` runs: a few dozen corrected threads, in a few minutes on a laptop.
 # The network's settings are those of the model that --init names.
 compact: true
-epochs: 6
-batch_size: 2
+# So few threads teach more than they could tell about the best epoch and threshold.
+validate: false
+epochs: 4
+batch_size: 1
 encoder_lr: 6.0e-4
 lr: 3.0e-4
 warmup_steps: 5
-average_decay: 0.9
+average_decay: 0.97
