@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from accelerate import PartialState
 from jsonargparse import Namespace
 
 from tcda_pyg.core.console import console
@@ -11,8 +10,8 @@ from tcda_pyg.core.documents import language_of
 from tcda_pyg.core.errors import warn
 from tcda_pyg.core.languages import languages_of, other_languages, shipped_model
 from tcda_pyg.core.sentence import Sentence
-from tcda_pyg.encoders.precision import runs_on_cpu
 from tcda_pyg.extractor import Extractor
+from tcda_pyg.training.processes import Processes
 
 
 def load_extractor(options: Namespace, documents: Sequence[Conversation | Sentence]) -> Extractor:
@@ -35,13 +34,13 @@ def load_extractors(
 
 
 def _load(name: str, options: Namespace) -> Extractor:
-    state = PartialState(cpu=runs_on_cpu(options.device))
+    processes = Processes.start(options.device)
     extractor = Extractor.from_pretrained(
         name,
-        device=state.device,
+        device=processes.device,
         precision=options.precision,
         max_candidates=options.max_candidates,
     )
-    if not options.model and state.is_main_process:
+    if not options.model and processes.is_main:
         console.print(f"Using the shipped model {name!r}.")
     return extractor

@@ -76,12 +76,18 @@ def load_labelled(data: str, split: str, encoding: str = "utf-8") -> list[Any]:
 
 
 def load_splits(
-    data: str, encoding: str = "utf-8", valid_data: str | None = None, corpora: Sequence[str] = ()
+    data: str,
+    encoding: str = "utf-8",
+    valid_data: str | None = None,
+    corpora: Sequence[str] = (),
+    validate: bool = True,
 ) -> Splits:
     """Read the splits. Without validation data, a fifth of the documents is set aside."""
     train = load_labelled(data, "train", encoding)
     mixed = [load_labelled(name, "train", encoding) for name in corpora]
-    if valid_data or split_files(data, "valid"):
+    if not validate:
+        valid = []
+    elif valid_data or split_files(data, "valid"):
         valid = load_labelled(valid_data or data, "valid", encoding)
     elif len(train) < 2:
         raise InputError(f"{data} has one document; training and validation need one each")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tcda_pyg.core.documents import count_findings, language_of
 from tcda_pyg.core.errors import InputError
-from tcda_pyg.datasets.splits import Splits, load_labelled, load_splits
+from tcda_pyg.datasets.splits import Splits, load_splits
 from tcda_pyg.graphs.syntax import check_parser
 from tcda_pyg.tasks.config import ModelConfig
 from tcda_pyg.tasks.registry import architecture_of, model_config, task_of
@@ -52,11 +52,8 @@ def resolve_config(recipe: str | None, settings: dict[str, Any]) -> Plan:
 
 
 def _load(data: DataConfig) -> Splits:
-    if not data.validate:
-        names = data.name, *(item.data for item in data.mixed)
-        train, *mixed = (load_labelled(name, "train", data.encoding) for name in names)
-        return Splits(train, [], mixed)
-    return load_splits(data.name, data.encoding, data.valid, [item.data for item in data.mixed])
+    corpora = [item.data for item in data.mixed]
+    return load_splits(data.name, data.encoding, data.valid, corpora, data.validate)
 
 
 def _over_trained(init: str, chosen: dict[str, Any], encoder_flag: bool) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from tcda_pyg.graphs.labels import NO_SENTIMENT, Labels, TokenTuple
-from tcda_pyg.tasks.quadruples.choices.network import ChoiceLogits, akin
+from tcda_pyg.tasks.quadruples.choices.network import ChoiceLogits, akin, pool
 from tcda_pyg.tasks.quadruples.choices.processor import NOTHING, ChoiceBatch
 from tcda_pyg.tasks.quadruples.spans.decoder import CandidateDecoder
 from tcda_pyg.tasks.quadruples.spans.scheme import (
@@ -61,7 +61,7 @@ class ChoiceDecoder(CandidateDecoder[ChoiceBatch, ChoiceLogits]):
         spans, links = logits.scored.candidates, logits.scored.links
         weights = spans.valid * spans.probability**self.config.span_weight
         target, aspect, opinion = weights.split(spans.sizes, dim=1)
-        shares = logits.choices.flatten(1, 2).softmax(1).view_as(logits.choices)
+        shares = logits.shares()
         targets, aspects, _ = akin(spans, batch)
         covered = _coverage(logits.scored.spans[:, 2].sigmoid(), self.config.max_span_tokens)
         token = torch.arange(covered.size(1), device=covered.device)
@@ -69,7 +69,7 @@ class ChoiceDecoder(CandidateDecoder[ChoiceBatch, ChoiceLogits]):
         presence = (covered[:, None] * inside).amax(-1).clamp(max=1) * spans.valid
         return _Tables(
             shares,
-            torch.einsum("bts,bac,bsco->btao", targets, aspects, shares),
+            pool(shares, targets, aspects),
             targets,
             aspects,
             SENTIMENT_WEIGHTS[0] * links.sentiments[0],

@@ -6,7 +6,7 @@ from torch.nn import functional
 from torch_geometric.data import HeteroData
 
 from tcda_pyg.tasks.base import Loss
-from tcda_pyg.tasks.quadruples.choices.network import ChoiceLogits, akin
+from tcda_pyg.tasks.quadruples.choices.network import ChoiceLogits, akin, pool
 from tcda_pyg.tasks.quadruples.choices.processor import ChoiceBatch
 from tcda_pyg.tasks.quadruples.spans.loss import LABELS_A_GRAPH, binary_loss, link_loss
 from tcda_pyg.tasks.quadruples.spans.network import IMPOSSIBLE
@@ -44,12 +44,10 @@ def _known_spans(logits: Tensor, batch: ChoiceBatch) -> Tensor:
 
 def _choice_loss(logits: ChoiceLogits, wanted: Tensor, batch: ChoiceBatch) -> Tensor:
     """Half the credit is for the very mentions, and half for any mentions of their names."""
-    shares = logits.choices.flatten(1, 2).softmax(1).view_as(wanted)
+    shares = logits.shares()
     any_target = ~batch.labels_targets[:, None, None]
     targets, aspects, _ = akin(logits.scored.candidates, batch)
-    pooled = torch.einsum(
-        "bts,bac,bsco->btao", targets.maximum(any_target), aspects, shares
-    ).float()
+    pooled = pool(shares, targets.maximum(any_target), aspects)
     exact = torch.where(any_target[..., None], shares.sum(1, keepdim=True), shares)
     count = wanted.sum((1, 2))
     # An opinion with two tuples can give each only half, so that is not held against it.

@@ -21,6 +21,9 @@ class ChoiceLogits(NamedTuple):
     choices: Tensor  # [graphs, T, A, O], for a softmax over T and A together
     further: Tensor  # [graphs, O], the log of the expected number of tuples beyond the first
 
+    def shares(self) -> Tensor:
+        return self.choices.flatten(1, 2).softmax(1).view_as(self.choices)
+
 
 class ChoiceNetwork(SpanScorer):
     def __init__(self, config: SpansConfig, encoder: Encoder) -> None:
@@ -83,3 +86,8 @@ def akin(spans: Candidates, batch: ChoiceBatch) -> list[Tensor]:
         rows.split(spans.sizes, dim=2)[role]
         for role, rows in enumerate(table.split(spans.sizes, dim=1))
     ]
+
+
+def pool(shares: Tensor, akin_targets: Tensor, akin_aspects: Tensor) -> Tensor:
+    """Give each choice the shares of all the choices that are akin to it."""
+    return torch.einsum("bts,bac,bsco->btao", akin_targets, akin_aspects, shares).float()
