@@ -32,3 +32,8 @@ class EncoderConfig(Config):
         "Tokenise each word with a space before it. Without, RoBERTa cuts words finer, so that "
         "fewer of the grid's labels collide.",
     )
+    chinese_words: bool = setting(
+        False,
+        "Tokenise Chinese as running text, not character by character, as XLM-RoBERTa needs. A "
+        "span then takes in all of each piece that it touches.",
+    )

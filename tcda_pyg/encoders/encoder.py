@@ -61,7 +61,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.transformer, self.revision = load_transformer(config, folder, safetensors_only)
         tokenizer = load_tokenizer(folder or config.name, self.revision)
-        self.tokenizer = Tokenizer(tokenizer, config.word_spaces)
+        self.tokenizer = Tokenizer(tokenizer, config.word_spaces, config.chinese_words)
         self.family = family_of(self.transformer)
         settings = self.transformer.config
         self.width: int = settings.hidden_size

@@ -69,7 +69,8 @@ class Model:
         """Return the documents' graphs as a cached PyG dataset."""
         tokenizer = self.encoder.tokenizer
         pieces = tokenizer.pretrained.backend_tokenizer.to_str()
-        key = self.processor.cache_key, pieces, tokenizer.word_spaces, labelled
+        cutting = tokenizer.word_spaces, tokenizer.chinese_words
+        key = self.processor.cache_key, pieces, cutting, labelled
         return GraphDataset(documents, partial(self.processor.graphs, labelled=labelled), key)
 
     def prepare(self, graphs: Batch | Sequence[HeteroData]) -> Any:

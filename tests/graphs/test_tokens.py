@@ -1,6 +1,6 @@
 import pytest
 from hypothesis import given
-from transformers import BertTokenizer
+from transformers import BertTokenizer, XLMRobertaTokenizer
 
 from tcda_pyg import InputError, InputWarning
 from tcda_pyg.core.words import split_tokens, split_words
@@ -48,6 +48,24 @@ def test_pieces_are_the_wrappers_whatever_it_was_last_asked(tokenizer, word):
     expected = pretrained.encode(f" {word}", add_special_tokens=False, split_special_tokens=True)
     pretrained("so", padding="max_length", truncation=True, max_length=4)
     assert Tokenizer(pretrained).pieces(word) == expected
+
+
+@pytest.mark.parametrize("text", ["这手机很好, iPhone 也好", "这 手 机 很 好 , iPhone 也 好"])
+def test_chinese_words_are_those_of_running_text_however_it_is_spaced(text):
+    words = ["这", "手机", "很好", ",", "iPhone", "也", "好"]
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "▁", "▁iPhone", *words, *"手机很"]
+    pretrained = XLMRobertaTokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    tokens = Tokenizer(pretrained, chinese_words=True)(text, split_words(text))
+    assert [text[token.start : token.end].replace(" ", "") for token in tokens] == words
+    assert [pieces[token.id].lstrip("▁") for token in tokens] == words
+
+
+@given(text=texts)
+def test_chinese_words_hold_all_of_the_text_once(tokenizer, text):
+    text = f"手机{text}，好"
+    tokens = Tokenizer(tokenizer.pretrained, chinese_words=True)(text, split_words(text))
+    held = "".join(text[token.start : token.end] for token in tokens if token.first)
+    assert "".join(held.split()) == "".join(text.split())
 
 
 def test_half_an_emoji_is_read(tokenizer):

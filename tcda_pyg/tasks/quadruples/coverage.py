@@ -28,7 +28,8 @@ def window_coverage(
     """Score gold to labels to gold, on the tokens of ``options["encoder"]`` or else on words."""
     refuse_displacement(options)
     encoder = options.get("encoder")
-    tokenizer = Tokenizer(encoder and load_tokenizer(encoder), config.encoder.word_spaces)
+    pretrained = encoder and load_tokenizer(encoder)
+    tokenizer = Tokenizer(pretrained, config.encoder.word_spaces, config.encoder.chinese_words)
     builder = graph_builder(config, tokenizer, MAX_LENGTH)
     found = [
         decoder.merge(item, (decoder.place(item, g, round_trip(g)) for g in builder(item)))

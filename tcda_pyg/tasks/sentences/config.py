@@ -15,6 +15,9 @@ class SentenceConfig(ModelConfig):
         "a piece for a space before it.",
     )
 
+    def idle(self) -> set[str]:
+        return {"chinese_words"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class ArcConfig(SentenceConfig):

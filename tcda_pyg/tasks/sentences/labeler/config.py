@@ -21,4 +21,4 @@ class LabelerConfig(ArcConfig):
         return Encoding(cast(Scheme, self.scheme), self.planes)
 
     def idle(self) -> set[str]:
-        return {"planes"} if self.scheme in ("absolute", "relative") else set()
+        return super().idle() | ({"planes"} if self.scheme in ("absolute", "relative") else set())
