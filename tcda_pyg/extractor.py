@@ -22,7 +22,7 @@ from tcda_pyg.tasks.base import Task, Turn
 from tcda_pyg.tasks.model import BATCH_TOKENS, Model
 from tcda_pyg.tasks.registry import model_config, task_of
 from tcda_pyg.tasks.settings import warn_of_idle
-from tcda_pyg.tasks.storage import find_model, load_model, read_record, save_model
+from tcda_pyg.tasks.storage import check_new_folder, find_model, load_model, read_record, save_model
 from tcda_pyg.tasks.stored_model import StoredModel
 
 
@@ -95,8 +95,7 @@ class Extractor:
             compact: Keep only the trained weights, in half precision. Loading then fetches the
                 rest of the encoder by its name and revision.
         """
-        if Path(folder).exists() and (Path(folder).is_file() or any(Path(folder).iterdir())):
-            raise InputError(f"{folder} is not empty; name a new folder")
+        check_new_folder(Path(folder))
         # The model in memory has its adapters merged, so this starts again from the stored one.
         with self._stored.opened() as stored:
             save_model(load_model(stored), folder, self.about, compact)

@@ -29,6 +29,11 @@ def trainable_weights(model: Model) -> dict[str, Tensor]:
     return {name: value for name, value in model.network.named_parameters() if value.requires_grad}
 
 
+def check_new_folder(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} is not empty; name a new folder")
+
+
 def save_model(
     model: Model, folder: str | Path, about: dict[str, Any] | None = None, compact: bool = False
 ) -> None:

@@ -128,7 +128,7 @@ def _carry_out(
     if run.machine.cache_frozen and model.encoder.frozen_layers and model.encoder.packs:
         # Graphs with labels and those without cannot share a batch.
         for alike in (read, valid_graphs):
-            attach_frozen_states(model, alike, run.machine.precision, frozen_cache)
+            attach_frozen_states(model, alike, run.machine.precision, frozen_cache, processes)
     valid: list[tuple[Any, list[Any]]] = [(document, []) for document in splits.valid]
     for graph in valid_graphs:
         valid[int(graph.document)][1].append(graph)

@@ -15,7 +15,7 @@ from tcda_pyg.training.config import RunConfig
 from tcda_pyg.training.processes import Processes
 from tcda_pyg.training.step import Stepper, even_shares
 from tests.tiny import graphs_of, tiny_model, tree
-from tests.training.two_processes import all_gradients, gradients
+from tests.training.two_processes import all_gradients, frozen_states, gradients
 
 
 @pytest.mark.parametrize("recipe", ["paper", "demo", "sentences"])
@@ -68,6 +68,7 @@ def test_two_processes_equal_one(tmp_path, tcda, encoder, thread_model, thread_d
 
     for rank in range(2):
         assert_close(torch.load(tmp_path / f"gradients-{rank}.pt"), all_gradients(encoder))
+        assert_close(torch.load(tmp_path / f"frozen-{rank}.pt"), frozen_states(encoder))
     # Two writers would print two JSON objects, and report twice.
     printed = re.sub(r"(?m)^\[Gloo\].*", "", done.stdout)  # Some builds greet on stdout.
     assert json.loads(printed) == tcda(*train, tmp_path / "alone").json
