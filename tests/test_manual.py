@@ -33,7 +33,7 @@ def name_of(page):
 
 
 @pytest.fixture
-def checkout(tmp_path, monkeypatch, encoder, thread_model):
+def checkout(tmp_path, monkeypatch, encoder, thread_model, sentence_model):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TCDA_DATA", str(tmp_path / "datasets"))
     shutil.copy(ROOT / "docs/comments.csv", tmp_path)
@@ -51,6 +51,7 @@ def checkout(tmp_path, monkeypatch, encoder, thread_model):
                 write_results(THREADS if "diaasq" in name else SENTENCES, path)
 
     monkeypatch.setattr(shipped, "FOLDER", tmp_path / "shipped")
+    shutil.copytree(sentence_model, shipped.FOLDER / "sentences")
     for language in ("en", "zh"):
         shutil.copytree(thread_model, shipped.FOLDER / language)
         # So low that this model finds something to train on in any text.

@@ -41,6 +41,20 @@ def test_a_shipped_model_finds_opinions_on_the_whole_and_beyond_phones(name):
     assert all(q.target.utterance == "1" for q in found.quadruples)
 
 
+def test_the_sentence_model_follows_its_recipe_and_reads_several_languages():
+    record, recipe = read_record(find_model("sentences")), read_recipe("open-sentences", "en")
+    assert record["model"]["revision"]
+    assert all(record["model"].get(key, value) == value for key, value in recipe.items())
+    assert record["about"]["data"] == "multibooked-ca, multibooked-eu, dmaste"
+    texts = ["The battery is terrible, but the screen is gorgeous.", "El desayuno es muy caro."]
+    found = Extractor.from_pretrained("sentences").predict([*texts, "We came on Tuesday."])
+    assert [[(x.target[-1].text, x.polarity) for x in own.opinions] for own in found] == [
+        [("battery", "Negative"), ("screen", "Positive")],
+        [("El desayuno", "Negative")],
+        [],
+    ]
+
+
 @pytest.mark.usefixtures("benchmarks")
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_shipped_model_still_finds_quadruples(language):

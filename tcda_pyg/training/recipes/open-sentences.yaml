@@ -5,4 +5,4 @@ corpora:
   - {data: multibooked-eu}
   - {data: dmaste, weight: 0.4}
 valid: [multibooked-ca, multibooked-eu, dmaste]
-epochs: 8
+epochs: 7
