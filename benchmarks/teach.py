@@ -1,4 +1,4 @@
-"""Lets a shipped model label open text, as training data for the fast models.
+"""Lets a model label open text, as training data for the fast models or for itself.
 
 The text is other posts of the files that the labels in datasets/labels point into.
 """
@@ -44,14 +44,16 @@ def open_posts(language: str) -> list[Conversation]:
     return threads
 
 
-def main(language: Literal["en", "zh"] = "en") -> None:
+def main(language: Literal["en", "zh"] = "en", model: str | None = None) -> None:
     """Write datasets/restored/taught-LANGUAGE.jsonl.
 
     Args:
-        language: The language of the text, and the name of the teacher.
+        language: The language of the text.
+        model: The teacher; by default the shipped model for the language.
     """
     set_default_environment()
-    taught = Extractor.from_pretrained(language).predict(open_posts(language), partial=True)
+    teacher = Extractor.from_pretrained(model or language)
+    taught = teacher.predict(open_posts(language), partial=True)
     write_results(taught, DATASETS / "restored" / f"taught-{language}.jsonl")
     print(f"{len(taught)} posts, {sum(len(item.quadruples) for item in taught)} findings")
 
