@@ -13,9 +13,8 @@ from tcda_pyg.tasks.storage import check_new_folder, find_model, load_model, rea
 
 # Heads that began from other random weights have a cosine near 0, and their mean finds nothing.
 _LEAST_COSINE = 0.5
-# These do not change what the weights mean.
+# These change how a model is trained, and not what its weights mean.
 _MAY_DIFFER = {
-    "aspect_bonus",
     "dropout",
     "encoder_dropout",
     "attention_dropout",

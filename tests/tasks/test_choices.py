@@ -32,16 +32,6 @@ def test_it_learns_both_sides_of_a_comparison_and_a_bare_opinion(tmp_path, encod
     assert all(q.complete for q in extractor.predict(RIVALS)[0].quadruples)
 
 
-def test_a_bonus_for_aspects_multiplies_their_odds_against_none(encoder):
-    def odds(bonus):
-        model = tiny_model("threads", encoder, aspect_bonus=bonus)
-        batch = model.prepare(graphs_of(model, [RIVALS], labelled=False))
-        shares = model.decoder._tables(model.network(batch), batch).shares.sum(1)
-        return shares[:, 1:].sum(1) / shares[:, 0]
-
-    assert_close(odds(1.5).log(), odds(0.0).log() + 1.5)
-
-
 def test_coverage_equals_the_sum_over_spans():
     table = torch.rand(2, 9, 4) * (torch.arange(9)[:, None] + torch.arange(4) < 9)
     slow = torch.zeros(2, 9)

@@ -62,9 +62,7 @@ class ChoiceDecoder(CandidateDecoder[ChoiceBatch, ChoiceLogits]):
         spans, links = logits.scored.candidates, logits.scored.links
         weights = spans.valid * spans.probability**self.config.span_weight
         target, aspect, opinion = weights.split(spans.sizes, dim=1)
-        choices = logits.choices.clone()
-        choices[:, :, 0] -= self.config.aspect_bonus
-        shares = logits._replace(choices=choices).shares()
+        shares = logits.shares()
         targets, aspects, _ = akin(spans, batch)
         covered = token_sums(logits.scored.spans[:, 2].sigmoid(), self.config.max_span_tokens)
         token = torch.arange(covered.size(1), device=covered.device)

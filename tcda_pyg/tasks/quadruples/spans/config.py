@@ -30,15 +30,6 @@ class SpansConfig(ThreadConfig):
     overlap_weight: float = setting(
         0.0, "The weight of a loss that any span over an opinion's tokens satisfies.", least=0
     )
-    aspect_bonus: float = setting(
-        0.0,
-        "In prediction, how much an opinion prefers any aspect to none, in log odds. On text "
-        "unlike its training data, a model drops aspects more often than it adds them.",
-        least=0,
-    )
-
-    def idle(self) -> set[str]:
-        return super().idle() | (set() if self.scheme == "choices" else {"aspect_bonus"})
 
     def __post_init__(self) -> None:
         super().__post_init__()
