@@ -1,7 +1,7 @@
 # In a checkout, after benchmarks/restore_texts.py:
 # torchrun --nproc_per_node 2 -m tcda_pyg train --recipe THIS_FILE --init MODEL
 scheme: choices
-data: datasets/written-en-reviews.jsonl
+data: datasets/written-en-reviews
 valid: datasets/restored/real-en-valid.jsonl
 corpora:
   - {data: datasets/restored/open-en-comments.jsonl, weight: 0.5}
