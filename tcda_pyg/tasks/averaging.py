@@ -1,8 +1,9 @@
-"""One model from several that were trained on from the same start (Wortsman et al., 2022)."""
+"""One model from several that were trained on from the same start."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -29,11 +30,9 @@ def save_average(names: Sequence[str], folder: Path, compact: bool) -> None:
     check_new_folder(folder)
     folders = [find_model(name) for name in names]
     records = [read_record(own) for own in folders]
-    for name, record in zip(names, records, strict=True):
-        first, own = (x["model"] | {"labels": x["vocabulary"]} for x in (records[0], record))
-        if unlike := [
-            key for key in first if first[key] != own.get(key) and key not in _MAY_DIFFER
-        ]:
+    first, *others = map(_meaning, records)
+    for name, own in zip(names[1:], others, strict=True):
+        if unlike := [key for key in first if first[key] != own.get(key)]:
             raise InputError(f"{names[0]} and {name} cannot be averaged, as {unlike[0]} differs")
     model = load_model(folders[0])
     start = _head_matrices(model)
@@ -49,6 +48,11 @@ def save_average(names: Sequence[str], folder: Path, compact: bool) -> None:
     model.threshold = mean(record["threshold"] for record in records)
     data = dict.fromkeys(filter(None, (record["about"].get("data") for record in records)))
     save_model(model, folder, {"data": "; ".join(data), "averaged": len(names)}, compact)
+
+
+def _meaning(record: dict[str, Any]) -> dict[str, Any]:
+    settings = {key: value for key, value in record["model"].items() if key not in _MAY_DIFFER}
+    return settings | {"labels": record["vocabulary"]}
 
 
 def _head_matrices(model: Model) -> Tensor:
