@@ -1,4 +1,4 @@
-# A candidate teacher for `zh`: a large multilingual encoder, on Chinese and English threads.
+# The teacher of `zh`: a large multilingual encoder, on Chinese and English threads.
 # In a checkout, after restore_texts.py.
 base: readers.yaml
 teacher: zh

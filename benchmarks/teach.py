@@ -1,4 +1,4 @@
-"""Lets a model label open text, as training data for the fast models or for itself.
+"""Lets a model label open text, as training data for a smaller model or for itself.
 
 The text is other posts of the files that the labels in datasets/labels point into.
 """
