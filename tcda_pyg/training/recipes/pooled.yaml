@@ -8,4 +8,7 @@ corpora:
   - {data: multibooked-eu}
   - {data: norec, weight: 0.5}
 valid: [opener-en, opener-es, multibooked-ca, multibooked-eu, norec]
-epochs: 8
+encoder: FacebookAI/xlm-roberta-large
+frozen_layers: 12
+epochs: 4
+batch_size: 32
