@@ -1,8 +1,10 @@
 import pytest
 import torch
+from peft.tuners import lora
 from torch.nn import functional
 from torch.testing import assert_close
 
+from tcda_pyg.encoders.adapters import add_adapters
 from tcda_pyg.encoders.halves import _HalfMap
 from tcda_pyg.encoders.packing import attend_by_products
 from tcda_pyg.encoders.precision import autocast, has_bf16
@@ -40,3 +42,24 @@ def test_kept_halves_are_near_fp32_and_leave_it_as_it_was(tmp_path, kind):
     assert 0 < (fast - slow).norm() / slow.norm() < 0.02
     maps = [x.forward for x in encoder.modules() if isinstance(x.forward, _HalfMap)]
     assert sum("weights" in vars(own) for own in maps) == {"bert": 12, "modernbert": 8}[kind]
+
+
+@pytest.mark.parametrize("trains_the_weight", [False, True])
+def test_adapters_under_autocast_equal_pefts_also_after_the_weight_changes(trains_the_weight):
+    torch.manual_seed(0)
+    layers = torch.nn.Sequential(torch.nn.Linear(16, 8))
+    add_adapters(layers, layers, rank=4)
+    layer, x, slope = layers[0], torch.randn(5, 16, requires_grad=True), torch.randn(5, 8)
+    layer.weight.requires_grad_(trains_the_weight)
+    learned = [x, *(weight for weight in layer.parameters() if weight.requires_grad)]
+    for _ in range(2):
+        with torch.no_grad():
+            for weight in layer.parameters():
+                weight.normal_()
+        with torch.inference_mode(), autocast(CPU, "bf16"):
+            layer(x)
+        for _ in range(2):
+            with autocast(CPU, "bf16"):
+                outputs = layer(x), lora.Linear.forward(layer, x)
+            fast, slow = ([y, *torch.autograd.grad(y, learned, slope)] for y in outputs)
+            assert all((a - b).norm() < 0.01 * b.norm() for a, b in zip(fast, slow, strict=True))
