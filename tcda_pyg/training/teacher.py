@@ -1,4 +1,4 @@
-"""Gives a span model with a small encoder the heads that a larger one has learned.
+"""Gives a span model the heads that one with another encoder, larger or smaller, has learned.
 
 Heads take far longer to learn than an encoder takes to suit them. So the student's states are
 mapped to the teacher's by least squares, and that map is folded into the heads' first layers.
