@@ -2,7 +2,8 @@
 base: default
 frozen_layers: 12
 boundary_smoothing: 0.1
-epochs: 4
+adversarial: 3
+epochs: 5
 encoder_lr: 6.0e-4
 lr: 4.0e-4
 warmup_steps: 40
