@@ -63,6 +63,7 @@ def checkout(tmp_path, monkeypatch, encoder, thread_model, sentence_model):
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
 
     tiny = TINY | {"encoder": encoder, "revision": None, "parser": None, "epochs": 1}
+    tiny["frozen_layers"] = 1  # Adversarial recipes push a frozen layer's output.
     resolve = run.resolve_config
     monkeypatch.setattr(run, "resolve_config", lambda name, given: resolve(name, given | tiny))
     monkeypatch.setattr(
